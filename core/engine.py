@@ -6,6 +6,8 @@ from math import inf
 from typing import Any
 from weakref import WeakValueDictionary
 
+from numpy.typing import NDArray
+
 from .crew import Crew
 from .kernels import catalogue as stages
 from .kernels.collision.records import LOTS_AT_LEAST, MAX_LOT
@@ -21,11 +23,11 @@ _BY_SLOT = (
     "vigour colour_masks"
 ).split()
 _GROWN = {  # the spans that each field of `Wanted` is the length of
-    "pairs": ("pairs", "pair_places"),
+    "neighbours": ("neighbours", "neighbour_places"),
     "touches": ("touches", "stacked"),
     "links": ("mechanisms.links", "mechanisms.items", "mechanisms.chosen"),
-    **{name: (name,) for name in ("met", "manifolds")},
-    **{name: (f"solver.{name}",) for name in ("contact_batches", "joint_batches")},
+    **{name: (name,) for name in ("met", "pairs", "manifolds")},
+    **{name: (f"solver.{name}",) for name in ("contact_batches", "joint_batches", "joint_rows")},
     **{name: (f"mechanisms.{name}",) for name in ("rows", "extras", "terms", "dense")},
 }
 
@@ -39,7 +41,7 @@ class Engine:
     def __init__(self) -> None:
         self.memory = Memory(State)
         self.state = self.memory.fields
-        self.state["free_manifold"], self.state["impact_speed"] = -1, inf
+        self.state["free_pair"], self.state["free_manifold"], self.state["impact_speed"] = -1, -1, inf
         self._glue = self.state["glue"]
         self.crew = Crew(self.memory)
         self.edited = False
@@ -158,6 +160,11 @@ class Engine:
             self.memory.reserve("presses", self.state["touch_count"])
         self.run(stages.solve)
 
+    def pairs_in_use(self) -> NDArray[Any]:
+        """A copy, in an order that does not depend on the threads."""
+        indices = self.memory["neighbours"]["pair"][: self.state["neighbour_count"]]
+        return self.memory["pairs"][indices[indices >= 0]]
+
     def run(self, stage: Any) -> int:
         """Grow whatever the stage finds full, until it is done."""
         while (status := self.memory.run(stage)) == FULL:
@@ -173,5 +180,6 @@ class Engine:
             for first, *others in _GROWN.values():
                 for span in others:
                     reserve(span, len(self.memory[first]))
-            reserve("lots", len(self.memory["pairs"]) // MAX_LOT + LOTS_AT_LEAST + 1)
+            reserve("lots", len(self.memory["neighbours"]) // MAX_LOT + LOTS_AT_LEAST + 1)
+            reserve("solver.contact_batches", len(self.memory["touches"]) // LANES)  # or `solve` would start twice
             reserve("solver.lane_touches", len(self.memory["solver.contact_batches"]) * LANES)

@@ -8,18 +8,15 @@ from numpy.typing import NDArray
 from .kernels.compiler.language import LANES
 from .kernels.compiler.memory import Memory
 from .kernels.geometry.hull import SCRATCH_SIZE
-from .kernels.geometry.records import HULL, MAX_FACE_ENTRIES, MAX_HULL_VERTICES, MESH
+from .kernels.geometry.records import HULL, MAX_FACE_ENTRIES, MAX_HULL_VERTICES
 
 # Kernels fill a hull's pools and count the items; Python fills a mesh's.
 _HULL_COUNTERS = {"blocks": "block_count", "faces": "face_count", "corners": "corner_count", "links": "link_count"}
-_POOLS = (*_HULL_COUNTERS, "vertices", "triangles", "nodes")
+_HULL_FIRSTS = {"blocks": "first_block", "faces": "first_face", "corners": "first_corner", "links": "first_link"}
+_FIRSTS = _HULL_FIRSTS | {"vertices": "first_vertex", "triangles": "first_triangle", "nodes": "first_node"}
 _RECORD_WEIGHT = 16  # a geometry's record, in pool items of about the same size
 
 Holding = dict[str, slice]
-
-
-def _shift(indices: NDArray[Any], by: int) -> None:
-    indices[indices >= 0] += by
 
 
 class Room:
@@ -29,7 +26,7 @@ class Room:
         self._memory, self._pool = memory, memory.fields["geometry"]
         self._holdings: dict[int, Holding] = {}  # in the order of their items
         self._free: list[int] = []
-        self._ends = dict.fromkeys(_POOLS, 0)
+        self._ends = dict.fromkeys(_FIRSTS, 0)
         self._claimed: Holding = {}
 
     @property
@@ -80,13 +77,13 @@ class Room:
             del self._holdings[index]
             shapes[index] = np.zeros((), shapes.dtype)
             self._free.append(index)
-        self._ends = dict.fromkeys(_POOLS, 0)
+        self._ends = dict.fromkeys(_FIRSTS, 0)
         for index, holding in self._holdings.items():
             self._move_down(shapes[index], holding)
         for pool, counter in _HULL_COUNTERS.items():
             self._pool[counter] = self._ends[pool]
         colliders = self._memory["colliders"]
-        for first in ("first_block", "first_face", "first_link"):
+        for first in _HULL_FIRSTS.values():
             colliders["shape"][first] = shapes[first][colliders["geometry"]]
 
     def _extend(self, pool: str, count: int) -> slice:
@@ -94,22 +91,10 @@ class Room:
         return slice(self._ends[pool] - count, self._ends[pool])
 
     def _move_down(self, shape: Any, holding: Holding) -> None:
-        items, moves = {}, {}
         for pool, old in holding.items():
             new = holding[pool] = self._extend(pool, old.stop - old.start)
             array = self._memory[f"geometry.{pool}"]
             array[new] = array[old].copy()
-            items[pool], moves[pool] = array[new], new.start - old.start
+            shape[_FIRSTS[pool]] = new.start
             if pool == "vertices" and shape["deforming"]:
                 self._memory["geometry.motions"][new] = self._memory["geometry.motions"][old].copy()
-        if shape["kind"] == MESH:
-            for pool, first in (("vertices", "first_vertex"), ("triangles", "first_triangle"), ("nodes", "first_node")):
-                shape[first] += moves[pool]
-        elif shape["kind"] == HULL:
-            shape["first_block"] += moves["blocks"]
-            shape["first_face"] += moves["faces"]
-            shape["first_link"] += moves["links"]
-            _shift(items["blocks"]["first_link"], moves["links"])
-            _shift(items["faces"]["first_corner"], moves["corners"])
-            _shift(items["links"]["face"], moves["faces"])
-            _shift(items["links"]["next"], moves["links"])

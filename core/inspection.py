@@ -32,7 +32,7 @@ class Inspection:
 
 def _manifolds_in_use(engine: Engine) -> NDArray[np.int32]:
     following = engine.memory["manifolds"]["next"]
-    found = [engine.memory["pairs"]["first_manifold"][: engine.state["pair_count"]]]
+    found = [engine.pairs_in_use()["first_manifold"]]
     while len(last := found[-1][found[-1] >= 0]):
         found[-1:] = last, following[last]
     return np.concatenate([*found[:-1], last])

@@ -42,7 +42,7 @@ WORLD = Plan(
             "lots",
             "met",
             "met_ranges",
-            "pair_places",
+            "neighbour_places",
         ),
         *("tree.centres", "tree.keys", "geometry.points", "geometry.drafts", "geometry.scratch"),
     ),
@@ -50,7 +50,8 @@ WORLD = Plan(
         ("bodies", "body_count"),
         ("joints", "joint_count"),
         ("colliders", "collider_count"),
-        ("pairs", "pair_count"),
+        ("neighbours", "neighbour_count"),
+        ("pairs", "pair_top"),
         ("manifolds", "manifold_top"),
     ),
 )
@@ -125,7 +126,7 @@ def copy_in(memory: Memory, plan: Plan, arrays: Arrays) -> None:
     record[parts.kept_bytes], record[parts.scratch_bytes] = arrays[plan.name], 0
     for span, length in zip(parts.spans, arrays[f"{plan.name} lengths"].tolist(), strict=True):
         if len(memory[span]) != length:
-            memory._arrays[span], memory._headers[span][:] = memory[span][:0].copy(), 0
+            memory.empty(span)
         if length:
             items, saved = _bytes(memory.reserve(span, length)), arrays.get(f"{plan.name}.{span}", ())
             items[: len(saved)], items[len(saved) :] = saved, 0

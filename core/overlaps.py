@@ -31,7 +31,7 @@ def starting_overlaps(shot: Shot) -> list[Overlap]:
     simulation = Simulation(replace(shot, steps=1, bodies=awake, characters=[], fields=[], ragdolls=[]))
     simulation.advance(FrameInput(_INSTANT))
     engine = simulation._world._engine
-    pairs, manifolds = engine.memory["pairs"][: engine.state["pair_count"]], engine.memory["manifolds"]
+    pairs, manifolds = engine.pairs_in_use(), engine.memory["manifolds"]
     # Leeway is the part of an overlap that is hidden from the solver; the rest is in the contact points.
     pairs = pairs[(pairs["first_manifold"] >= 0) & ((pairs["leeway"] > 0) | pairs["tangled"])]
     found = []

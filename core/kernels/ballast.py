@@ -7,6 +7,7 @@ spot. It changes no balance of forces, and a squeezed body moves with what squee
 
 from .collision.records import Manifold
 from .compiler.language import Vec, dot, greater, lesser
+from .lulls import lull_inertia
 from .maths import HUGE, TINY, ZERO, length
 from .sleep import is_simulated
 from .state import Body, State
@@ -104,6 +105,10 @@ def lend_ballast(state: State, body: Body, substep: float) -> None:
     body.ballast = lesser(wanted, body.most_mass) - body.total_mass
 
 
+def solver_mass(body: Body) -> float:
+    return (body.total_mass + body.ballast) * lull_inertia(body)
+
+
 def lightness(body: Body) -> float:
-    """What ballast multiplies a body's inverse mass by."""
-    return body.total_mass / (body.total_mass + body.ballast)
+    """What the solver multiplies a body's inverse mass by."""
+    return body.total_mass / solver_mass(body)

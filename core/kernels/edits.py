@@ -1,6 +1,7 @@
 """Takes in what Python changed between steps."""
 
 from .collision.colliders import bound_motion, describe, note_moved, place_colliders
+from .collision.pair_pool import is_touching
 from .compiler.language import stage
 from .mass import update_inverse_inertia, update_mass, without_locked
 from .maths import ZERO, Pose, empty_bounds, relative, rotate, symmetric_times
@@ -22,14 +23,12 @@ def _apply_impulses(body: Body) -> None:
 
 def _wake_regripped(state: State) -> None:
     """What rests on a body whose friction has changed may now slide."""
-    for index in range(state.pair_count):
-        pair = state.pairs[index]
-        if (
-            pair.first_manifold >= 0
-            and (state.bodies[pair.body_a].changed | state.bodies[pair.body_b].changed) & CHANGED_GRIP
-        ):
-            wake_if_dynamic(state, pair.body_a)
-            wake_if_dynamic(state, pair.body_b)
+    for index in range(state.neighbour_count):
+        if is_touching(state, state.neighbours[index]):
+            pair = state.pairs[state.neighbours[index].pair]
+            if (state.bodies[pair.body_a].changed | state.bodies[pair.body_b].changed) & CHANGED_GRIP:
+                wake_if_dynamic(state, pair.body_a)
+                wake_if_dynamic(state, pair.body_b)
 
 
 def _tell_glue(state: State, body: Body) -> None:
@@ -54,6 +53,7 @@ def _refresh(state: State, body: Body) -> None:
         body.spin = without_locked(body.spin, body.lock_rotation)
         _apply_impulses(body)
     note_pushes(body)
+    body.quiet_time = 0.0
     body.pending_impulse, body.pending_angular_impulse, body.has_impulse = ZERO, ZERO, False
     for index in range(body.first_collider, body.first_collider + body.collider_count):
         state.glances[index].spun += body.radius  # so that its manifolds are made afresh, with its new materials

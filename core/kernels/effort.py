@@ -11,6 +11,7 @@ from .crew import for_each
 from .demands import gather_joints, gather_touches
 from .glue.following import load_carriers
 from .islands import find_islands
+from .lulls import LEVELS_IN_A_HALVING, choose_lull, slow_tremors, time_quiet
 from .maths import TINY, clamp, length, squared
 from .mechanisms.grouping import find_mechanisms
 from .sleep import is_nearly_still, is_simulated
@@ -49,6 +50,7 @@ def _start_body(state: State, work: Workspace, k: int) -> None:
     body.heaviest, body.lightest, body.least_substeps = body.total_mass, body.total_mass, body.position_iterations
     body.calm, state.sags[state.active[k]] = is_nearly_still(body) and squared(body.shove) == 0.0, 0.0
     body.heaviest_jointed, body.pinches = body.total_mass if body.joint_count else 0.0, False
+    time_quiet(state, body)
 
 
 def _gather_at_roots(state: State) -> None:
@@ -60,6 +62,7 @@ def _gather_at_roots(state: State) -> None:
         root.heaviest, root.lightest = greater(root.heaviest, body.heaviest), lesser(root.lightest, body.lightest)
         root.least_substeps = greater(root.least_substeps, body.least_substeps)
         root.heaviest_jointed = greater(root.heaviest_jointed, body.heaviest_jointed)
+        root.island_quiet = root.island_quiet and body.island_quiet
         state.uneven = state.uneven or SHARE * root.heaviest > root.lightest
         if body.level > root.level or (body.level == root.level and body.easy_time < root.easy_time):
             root.level, root.easy_time = body.level, body.easy_time
@@ -103,11 +106,26 @@ def _choose_level(state: State, root: Body) -> None:
             root.level, root.easy_time = root.level - 1, 0.75 * PATIENCE
 
 
+def _choose_levels(state: State) -> None:
+    state.solver.levels_due, deepening = 0, False
+    for k in range(state.active_count):
+        root = state.bodies[state.active[k]]
+        if state.roots[state.active[k]] == state.active[k] and is_simulated(root):
+            _choose_level(state, root)
+            root.island_lull = choose_lull(root, substeps_at(root.level))
+            root.level -= LEVELS_IN_A_HALVING * root.island_lull
+            state.solver.levels_due |= 1 << root.level
+            deepening = deepening or root.island_lull > root.lull
+    if deepening:
+        slow_tremors(state)
+
+
 def _follow_root(state: State, work: Workspace, k: int) -> None:
     body = state.bodies[state.active[k]]
     if body.island != state.active[k]:
         body.level, body.easy_time = state.bodies[body.island].level, state.bodies[body.island].easy_time
-    substep = state.dt * state.quality / substeps_at(body.level)
+    body.lull = state.bodies[body.island].island_lull
+    substep = state.dt * state.quality / substeps_at(body.level + LEVELS_IN_A_HALVING * body.lull)
     if state.uneven:
         lend_ballast(state, body, substep)
     else:
@@ -129,11 +147,7 @@ def choose_effort(state: State) -> int:
     gather_touches(state)
     steady_stacks(state)
     gather_joints(state)
-    state.solver.levels_due = 0
-    for k in range(state.active_count):
-        if state.roots[state.active[k]] == state.active[k] and is_simulated(state.bodies[state.active[k]]):
-            _choose_level(state, state.bodies[state.active[k]])
-            state.solver.levels_due |= 1 << state.bodies[state.active[k]].level
+    _choose_levels(state)
     for_each(state, task(_follow_root), 0, state.active_count, 128)
     state.last_dt = state.dt
     return DONE

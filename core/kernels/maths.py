@@ -62,6 +62,11 @@ def squared(v: Vector[Real]) -> Real:
     return dot(v, v)
 
 
+def renormalised(v: Vec) -> Vec:
+    """Of a unit vector that was stored in float32."""
+    return v * (1.5 - 0.5 * dot(v, v))
+
+
 def unit(v: Vec, fallback: Vec) -> Vec:
     size = dot(v, v)
     return v * (1.0 / sqrt(size)) if size > 1e-280 else fallback

@@ -81,12 +81,15 @@ def _predict(state: State, work: Workspace, k: int) -> None:
         body.velocity, body.spin, swerve = carrier.velocity + around, carrier.spin, 0.5 * length(around) * dt
     body.shove, body.travel = ZERO, body.velocity * dt
     if body.kind == DYNAMIC:
+        pull = body.acceleration
         if _apply_fields(state, body):
             stay_awake(body)
         update_inverse_inertia(body)
         body.spin_up = ZERO
         if body.pushed:
             _apply_forces(body)
+        if body.pushed or squared(body.acceleration - pull) > 0.0:
+            body.quiet_time = 0.0
         if (
             not length(body.velocity) + length(body.spin) + length(body.acceleration) + abs(body.field_drag)
             < MAX_MAGNITUDE
@@ -117,7 +120,7 @@ def predict_woken(state: State) -> bool:
 
 @stage
 def begin_step(state: State) -> int:
-    state.epoch, state.wanted.met = state.epoch + 1, 0
+    state.epoch, state.wanted.met, state.lots_resumed = state.epoch + 1, 0, False
     state.step_epoch, state.elapsed, state.press_count = state.epoch, state.elapsed + state.dt, 0
     pool = state.geometry
     for index in range(pool.count if len(pool.motions) else 0):

@@ -39,6 +39,7 @@ def wake(state: State, index: int) -> None:
     body = state.bodies[index]
     if body.carried and state.bodies[body.carrier].kind == DYNAMIC:
         body = state.bodies[body.carrier]
+    body.quiet_time = 0.0
     if body.awake:
         stay_awake(body)
     elif not body.held:

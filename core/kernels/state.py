@@ -5,8 +5,8 @@ A contact's normal points from B to A, and its separation is negative in an over
 
 from typing import Annotated
 
-from .collision.records import Collider, Glance, Lot, Manifold, Pair, Touch, Workspace
-from .compiler.language import Counter, Lined, Record, Span, Vec, f32, i8, i32
+from .collision.records import Collider, Glance, Lot, Manifold, Neighbours, Pair, Touch, Workspace
+from .compiler.language import Counter, Lined, Record, Span, Vec, Vector, f32, i8, i32
 from .geometry.records import Geometries
 from .geometry.tree import Tree
 from .glue.records import Glue, Sketch
@@ -40,7 +40,10 @@ class Body(Lined):
     snags: i8  # steps in a row in which the guard against tunnelling has kept it in place
     island: i32  # towards its island's root while awake; a label shared by the island while asleep
     slot: i32  # in the solver
-    level: i32  # of effort
+    level: i8  # of effort
+    lull: i8  # see `lulls.py`
+    island_lull: i8  # at a root, as is the next
+    island_quiet: bool
     joint_count: i32
     first_collider: i32
     collider_count: i32
@@ -69,7 +72,7 @@ class Body(Lined):
 
     acceleration: Vec
     spin_up: Vec  # angular acceleration
-    sleep_delay: float
+    quiet_time: f32  # for how long it could have been in a lull
     can_sleep: bool
     pushed: bool  # by a force or a torque of its own
     failed: bool
@@ -136,20 +139,24 @@ class Body(Lined):
     group_mass: float
 
     squeeze: float  # sum of its contacts' loads
-    net_load: Vec
+    net_load: Vector[f32]
     burden: float  # mass of the heavy body that presses on it, directly or through others
-    press: Vec  # the direction of that
+    press: Vector[f32]  # the direction of that
     pressed_by: i32  # the light body that passes it on
     backed: bool  # the press goes on to something immovable
 
     guarded_travel: Vec  # as far as it gets without tunnelling
+    supported: bool
     put_to_sleep: bool  # by a caller, and not by coming to rest
     held: bool  # asleep until something that touches it moves faster than...
     hold_speed: float
-    supported: bool
     calm_time: float
     island_woken: bool  # at the body that labels a sleeping island
 
+    island_momentum: Vector[f32]  # at a root, as is the next
+    island_mass: f32
+
+    sleep_delay: float
     sleep_threshold: float
     sleep_speed: float
     sleep_spin: float
@@ -220,18 +227,20 @@ class Acquaintances(Record):
 
     first: i32  # in `met`
     count: i32
-    place: i32  # of the first of their pairs
+    place: i32  # of the first of them in `neighbours`
 
 
 class Wanted(Record):
     """After FULL, the least length of each of these spans."""
 
+    neighbours: int
     pairs: int
     met: int
     manifolds: int
     touches: int
     contact_batches: int
     joint_batches: int
+    joint_rows: int
     links: int
     rows: int
     extras: int
@@ -316,12 +325,16 @@ class State(Record):
     met: Span[i32]  # the colliders that they have newly met
     met_count: Counter
     met_ranges: Span[Acquaintances]  # beside `moved`
+    neighbours: Span[Neighbours]
+    neighbour_count: int
+    neighbour_places: Span[i32]  # as long as `neighbours`: where each is to move to
+    unsorted_neighbours: int
     pairs: Span[Pair]
-    pair_count: int
-    pair_places: Span[i32]  # as long as `pairs`: where each is to move to
-    unsorted_pairs: int
+    pair_top: int
+    free_pair: int
     lots: Span[Lot]
     lot_size: int
+    lots_resumed: bool  # after growing, so only the unfinished are left to do
     manifolds: Span[Manifold]
     manifold_top: int
     free_manifold: int

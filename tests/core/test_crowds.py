@@ -185,7 +185,7 @@ def test_boxes_that_collide_eight_at_once_meet_as_other_shapes_do():
                 world.add_body(shape_of(halves[k, side]), position=place, rotation=turns[k, side], mass=1)
         world.step(1e-6)
         memory, found = world._engine.memory, np.ones(200)
-        for pair in memory["pairs"][: world._record["pair_count"]]:
+        for pair in world._engine.pairs_in_use():
             if pair["first_manifold"] >= 0:
                 manifold = memory["manifolds"][pair["first_manifold"]]
                 found[pair["body_a"] // 2] = (

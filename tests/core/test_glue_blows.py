@@ -34,7 +34,7 @@ def shattered_share(quality, frame, height=3, strength=1e6):
         assert not world.glue.broken.any()
         world.step(frame)
     play(world, 2, frame)
-    assert positions(pane)[:, 2].min() > 0
+    assert positions(pane)[:, 2].min() > 0.006  # none has sunk far into the ground
     return world.glue.broken.mean()
 
 

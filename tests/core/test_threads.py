@@ -85,11 +85,11 @@ def motion(scene, threads):
 
 # A change to the solver that alters any bit must renew these, and every platform must then give the new ones.
 PINNED = {
-    pile: "b196c62de826858d",
-    rubble: "72e14042f51049e5",
-    chains: "007a5e2acedd0cf9",
-    demolition: "1879c4824a0a3edc",
-    weighted_chains: "292e07e49e060a29",
+    pile: "8f9893996edb920d",
+    rubble: "43c9a0a0cb333104",
+    chains: "6d2b3a0d7ab487c9",
+    demolition: "51ac93d8efee3afd",
+    weighted_chains: "db4fc3339f535453",
 }
 
 

@@ -185,11 +185,12 @@ def collide_boxes(state: State, batch: BoxBatch) -> None:
 
 
 def queue_boxes(state: State, batch: BoxBatch, index: int) -> None:
-    pair, place = state.pairs[index], batch.count
-    batch.colliders_a[place], batch.colliders_b[place] = pair.collider_a, pair.collider_b
-    batch.bodies_a[place], batch.bodies_b[place], batch.pairs[place] = pair.body_a, pair.body_b, index
+    near, place = state.neighbours[index], batch.count
+    a, b = state.colliders[near.collider_a], state.colliders[near.collider_b]
+    batch.colliders_a[place], batch.colliders_b[place] = near.collider_a, near.collider_b
+    batch.bodies_a[place], batch.bodies_b[place], batch.neighbours[place] = a.body, b.body, index
     one, batch.count = lane(batch, place), place + 1
-    one.offset, one.size = state.glances[pair.collider_a].centre - state.glances[pair.collider_b].centre, pair.size
+    one.offset, one.size = a.shape.centre - b.shape.centre, lesser(a.size, b.size)
 
 
 def take_box_patch(state: State, work: Workspace, pair: Pair, place: int) -> Axis:

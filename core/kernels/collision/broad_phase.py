@@ -1,9 +1,9 @@
-"""Keeps one pair for every two colliders whose fat bounds overlap. Only colliders that left theirs look for more.
+"""Lists as `Neighbours` every two colliders whose fat bounds overlap. Only colliders that left theirs look for more.
 
-Two colliders already have a pair exactly if their old bounds overlapped, so no table of pairs is needed.
+Two colliders are already listed exactly if their old bounds overlapped, so no table is needed.
 """
 
-from ..compiler.language import LANES, add_to, copy_record, greater, lesser, prefetch, stage, task
+from ..compiler.language import LANES, add_to, copy_record, greater, lesser, stage, task
 from ..crew import for_each
 from ..geometry.records import BOX, MESH
 from ..geometry.tree import halve_run, lay_out, node_count, query, refit, set_leaf, widest_run
@@ -12,12 +12,11 @@ from ..ragdolls.records import NO_EXCUSE
 from ..sleep import mover_of, wake_if_dynamic
 from ..state import DONE, DYNAMIC, FULL, KINEMATIC, Body, State
 from ..tolerances import ROOMY
-from .easing import FIRST_PACE
-from .manifolds import free_manifolds
-from .records import Pair, Workspace
+from .pair_pool import free_pair, is_touching
+from .records import Neighbours, Workspace
 
 MOVES_PER_BUILD = 4  # for each collider, before the tree is ordered afresh
-SORTED_FROM = 2000  # pairs; fewer stay in the cache in any order
+SORTED_FROM = 2000  # neighbours; fewer stay in the cache in any order
 
 
 def _is_excused(state: State, earlier: int, later: int) -> bool:
@@ -94,7 +93,8 @@ def _rebuild_tree(state: State) -> None:
 
 def _update_tree(state: State) -> None:
     state.moved_count = 0
-    for index in range(state.collider_count):
+    for place in range(state.collider_count):  # in the tree's order, so that each search finds the last one's nodes
+        index = state.tree.items[place] if state.tree_size == state.collider_count else place
         state.moved[state.moved_count] = index
         state.moved_count += state.refitted[index]
     state.moves_since_build += state.moved_count
@@ -115,31 +115,27 @@ def colliders_within(state: State, work: Workspace, bounds: Bounds) -> int:
     return count
 
 
-def fetch_pair_ahead(state: State, index: int) -> None:
-    prefetch(state.pairs[lesser(index + 16, state.pair_count - 1)], 1)
-
-
 def _mark_if_parted(state: State, work: Workspace, index: int) -> None:
-    fetch_pair_ahead(state, index)
-    first, second = state.pairs[index].collider_a, state.pairs[index].collider_b
+    first, second = state.neighbours[index].collider_a, state.neighbours[index].collider_b
     a, b = state.colliders[first], state.colliders[second]
     moved = state.refitted[first] or state.refitted[second]
-    state.pair_places[index] = -1 if moved and (a.renewed or b.renewed or not overlap(a.fat, b.fat)) else index
+    state.neighbour_places[index] = -1 if moved and (a.renewed or b.renewed or not overlap(a.fat, b.fat)) else index
 
 
-def _drop_parted_pairs(state: State) -> None:
-    """The last pairs fill the gaps."""
-    for_each(state, task(_mark_if_parted), 0, state.pair_count, 512)
-    for index in range(state.pair_count - 1, -1, -1):
-        if state.pair_places[index] < 0:
-            pair = state.pairs[index]
-            if pair.first_manifold >= 0:  # a support may have gone
-                wake_if_dynamic(state, pair.body_a)
-                wake_if_dynamic(state, pair.body_b)
-                free_manifolds(state, pair.first_manifold)
-            state.pair_count, state.unsorted_pairs = state.pair_count - 1, state.unsorted_pairs + 1
-            if index < state.pair_count:
-                copy_record(pair, state.pairs[state.pair_count])
+def _drop_parted(state: State) -> None:
+    """The last fill the gaps."""
+    for_each(state, task(_mark_if_parted), 0, state.neighbour_count, 512)
+    for index in range(state.neighbour_count - 1, -1, -1):
+        if state.neighbour_places[index] < 0:
+            near = state.neighbours[index]
+            if is_touching(state, near):  # a support may have gone
+                wake_if_dynamic(state, state.pairs[near.pair].body_a)
+                wake_if_dynamic(state, state.pairs[near.pair].body_b)
+            if near.pair >= 0:
+                free_pair(state, near)
+            state.neighbour_count, state.unsorted_neighbours = state.neighbour_count - 1, state.unsorted_neighbours + 1
+            if index < state.neighbour_count:
+                copy_record(near, state.neighbours[state.neighbour_count])
 
 
 def _previous_bounds(state: State, index: int) -> Bounds:
@@ -167,52 +163,51 @@ def _find_newly_met(state: State, work: Workspace, k: int) -> None:
         state.met[first + hit] = work.hits[hit]
 
 
-def _start_pair(state: State, pair: Pair, first: int, second: int) -> None:
+def _introduce(state: State, near: Neighbours, first: int, second: int) -> None:
     a, b = state.colliders[first].shape, state.colliders[second].shape
     first_is_b = a.radius > b.radius if (a.kind == MESH) == (b.kind == MESH) else a.kind == MESH
-    pair.collider_a, pair.collider_b = (second, first) if first_is_b else (first, second)
-    pair.body_a, pair.body_b = state.colliders[pair.collider_a].body, state.colliders[pair.collider_b].body
-    pair.size = lesser(state.colliders[first].size, state.colliders[second].size)
-    pair.epoch, pair.first_manifold, pair.reusable, pair.slack, pair.axis = -1, -1, False, 0.0, ZERO
-    pair.enclosed, pair.tangled, pair.leeway, pair.pace, pair.nudge = False, False, 0.0, FIRST_PACE, 0.0
-    dynamic = state.bodies[pair.body_a].kind == DYNAMIC and state.bodies[pair.body_b].kind == DYNAMIC
+    near.collider_a, near.collider_b = (second, first) if first_is_b else (first, second)
+    dynamic = (
+        state.bodies[state.colliders[first].body].kind == state.bodies[state.colliders[second].body].kind == DYNAMIC
+    )
     alike = greater(a.radius, b.radius) < ROOMY * lesser(a.radius, b.radius)
-    pair.boxes = a.kind == BOX and b.kind == BOX and dynamic and alike and smallest(lesser(a.size, b.size)) > 0.0
-    pair.apart, pair.clearance, pair.listed, pair.points, pair.urgent = ZERO, -HUGE, 0, 0, False
+    near.boxes = a.kind == BOX and b.kind == BOX and dynamic and alike and smallest(lesser(a.size, b.size)) > 0.0
+    near.epoch, near.pair, near.apart, near.clearance = -1, -1, ZERO, -HUGE
+    near.listed, near.points, near.urgent = 0, 0, False
 
 
-def _start_pairs(state: State, work: Workspace, k: int) -> None:
+def _introduce_all(state: State, work: Workspace, k: int) -> None:
     met = state.met_ranges[k]
     for hit in range(met.count):
-        _start_pair(state, state.pairs[met.place + hit], state.moved[k], state.met[met.first + hit])
+        _introduce(state, state.neighbours[met.place + hit], state.moved[k], state.met[met.first + hit])
     state.colliders[state.moved[k]].renewed = state.refitted[state.moved[k]] = False
 
 
 def _note_tree_place(state: State, work: Workspace, index: int) -> None:
-    state.pair_places[index] = state.colliders[state.pairs[index].collider_a].place
+    state.neighbour_places[index] = state.colliders[state.neighbours[index].collider_a].place
 
 
-def _sort_pairs(state: State) -> None:
-    """By their place in the tree. Neighbours then follow each other in every later pass, and fall to one thread."""
-    starts, places, total = state.moved, state.pair_places, 0
-    for_each(state, task(_note_tree_place), 0, state.pair_count, 512)
+def _sort_neighbours(state: State) -> None:
+    """By their place in the tree. Each later pass then works through one region at a time, as does each thread."""
+    starts, places, total = state.moved, state.neighbour_places, 0
+    for_each(state, task(_note_tree_place), 0, state.neighbour_count, 512)
     for place in range(state.collider_count):
         starts[place] = 0
-    for index in range(state.pair_count):
+    for index in range(state.neighbour_count):
         starts[places[index]] += 1
     for place in range(state.collider_count):
         starts[place], total = total, total + starts[place]
-    for index in range(state.pair_count):
+    for index in range(state.neighbour_count):
         key = places[index]
         places[index], starts[key] = starts[key], starts[key] + 1
-    for index in range(state.pair_count):
+    for index in range(state.neighbour_count):
         while places[index] != index:
             to = places[index]
-            copy_record(state.work.pair, state.pairs[to])
-            copy_record(state.pairs[to], state.pairs[index])
-            copy_record(state.pairs[index], state.work.pair)
+            copy_record(state.work.neighbours, state.neighbours[to])
+            copy_record(state.neighbours[to], state.neighbours[index])
+            copy_record(state.neighbours[index], state.work.neighbours)
             places[index], places[to] = places[to], to
-    state.unsorted_pairs = 0
+    state.unsorted_neighbours = 0
 
 
 @stage
@@ -221,17 +216,20 @@ def find_pairs(state: State) -> int:
         return DONE
     if state.wanted.met == 0:  # not a second try, after growing
         _update_tree(state)
-        _drop_parted_pairs(state)
+        _drop_parted(state)
     state.met_count.value = 0
     for_each(state, task(_find_newly_met), 0, state.moved_count, 16)
     count = state.met_count.value
-    if count > len(state.met) or state.pair_count + count > len(state.pairs):
-        state.wanted.met, state.wanted.pairs = count, state.pair_count + count
+    if count > len(state.met) or state.neighbour_count + count > len(state.neighbours):
+        state.wanted.met, state.wanted.neighbours = count, state.neighbour_count + count
         return FULL
     for k in range(state.moved_count):
-        state.met_ranges[k].place, state.pair_count = state.pair_count, state.pair_count + state.met_ranges[k].count
-    for_each(state, task(_start_pairs), 0, state.moved_count, 128)
-    state.any_refitted, state.wanted.met, state.unsorted_pairs = False, 0, state.unsorted_pairs + count
-    if state.pair_count >= SORTED_FROM and state.unsorted_pairs > state.pair_count:
-        _sort_pairs(state)
+        state.met_ranges[k].place, state.neighbour_count = (
+            state.neighbour_count,
+            state.neighbour_count + state.met_ranges[k].count,
+        )
+    for_each(state, task(_introduce_all), 0, state.moved_count, 128)
+    state.any_refitted, state.wanted.met, state.unsorted_neighbours = False, 0, state.unsorted_neighbours + count
+    if state.neighbour_count >= SORTED_FROM and 2 * state.unsorted_neighbours > state.neighbour_count:
+        _sort_neighbours(state)
     return DONE

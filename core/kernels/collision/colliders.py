@@ -28,7 +28,11 @@ def movers(state: State, pair: Pair) -> tuple[Body, Body]:
 def describe(shape: Convex, geometry: Geometry, index: int) -> None:
     shape.kind, shape.geometry, shape.size = geometry.kind, index, geometry.size
     shape.first_block, shape.block_count = geometry.first_block, geometry.block_count
-    shape.first_face, shape.first_link = geometry.first_face, geometry.first_link
+    shape.first_face, shape.first_link, shape.first_corner = (
+        geometry.first_face,
+        geometry.first_link,
+        geometry.first_corner,
+    )
     shape.rounding, shape.radius = geometry.rounding, geometry.radius
 
 

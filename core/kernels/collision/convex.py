@@ -13,6 +13,7 @@ from ..compiler.language import (
     select,
     splat,
     sqrt,
+    tail,
 )
 from ..geometry.hull import hull_vertex
 from ..geometry.records import BOX, CAPSULE, CONE, CYLINDER, HULL, SPHERE, TRIANGLE, Geometries
@@ -25,6 +26,7 @@ from ..maths import (
     from_frame,
     into_frame,
     longest_axis,
+    renormalised,
     times,
     transposed_times,
     unit,
@@ -133,18 +135,19 @@ def _box_face(shape: Convex, d: Vec, out: Feature) -> None:
 def _hull_face(pool: Geometries, shape: Convex, d: Vec, out: Feature) -> None:
     vertex = _farthest_vertex(pool, shape, d)
     link, best, most = pool.blocks[shape.first_block + (vertex >> 3)].first_link[vertex & 7], -1, -2.0
+    faces, links = tail(pool.faces, shape.first_face), tail(pool.links, shape.first_link)
     while link >= 0:
-        facing = dot(pool.faces[pool.links[link].face].normal, d)
+        facing = dot(faces[links[link].face].normal, d)
         if facing > most:
-            best, most = pool.links[link].face, facing
-        link = pool.links[link].next
+            best, most = links[link].face, facing
+        link = links[link].next
     if best < 0:
         out.count, out.corners[0] = 1, from_frame(shape.frame, hull_vertex(pool, shape.first_block, vertex))
         return
-    face, frame = pool.faces[best], shape.frame
-    out.count, out.normal = face.corner_count, times(frame.axes, face.normal)
+    face, frame, corners = faces[best], shape.frame, tail(pool.corners, shape.first_corner)
+    out.count, out.normal = face.corner_count, times(frame.axes, renormalised(face.normal))
     for k in range(face.corner_count):
-        out.corners[k] = from_frame(frame, hull_vertex(pool, shape.first_block, pool.corners[face.first_corner + k]))
+        out.corners[k] = from_frame(frame, hull_vertex(pool, shape.first_block, corners[face.first_corner + k]))
 
 
 def _cap(shape: Convex, d: Vec, out: Feature) -> None:

@@ -24,6 +24,11 @@ def is_easing(pair: Pair) -> bool:
     return pair.leeway > 0.0 or pair.tangled
 
 
+def _usual_sag(state: State, size: float) -> float:
+    """Below quality 1 there is more of it, which must not pass for a jam."""
+    return SAG * size / lesser(state.quality, 1.0)
+
+
 def depth_left(state: State, pair: Pair) -> float:
     """How much of the overlap that it was shown the solver left."""
     depth, at = 0.0, pair.first_manifold
@@ -54,7 +59,7 @@ def _is_only_sagging(state: State, pair: Pair, size: float) -> bool:
     load, at = 0.0, pair.first_manifold
     while at >= 0:
         load, at = load + state.manifolds[at].load, state.manifolds[at].next
-    most = (4.0 if pair.rammed else 1.0) * SAG * size  # the first is what a crowd tolerates
+    most = (4.0 if pair.rammed else 1.0) * _usual_sag(state, size)  # the first is what a crowd tolerates
     return not pair.tangled and depth_left(state, pair) < most and load < _plausible_load(state, pair)
 
 
@@ -97,7 +102,7 @@ def ease(state: State, pair: Pair, size: float, new_step: bool) -> None:
     # A deep overlap yields to whatever presses it, and asks for little effort, since more would only press harder.
     yielding = pair.leeway > SHALLOW * size
     if yielding:
-        pair.leeway = greater(pair.leeway, depth - 4.0 * SAG * size)
+        pair.leeway = greater(pair.leeway, depth - 4.0 * _usual_sag(state, size))
     if pair.tangled:
         span = lesser(state.colliders[pair.collider_a].shape.radius, state.colliders[pair.collider_b].shape.radius)
         pair.nudge = greater(pair.pace * EASE_SPEED * 0.5 * span * state.dt, GRAZE * size)
@@ -122,7 +127,7 @@ def ease(state: State, pair: Pair, size: float, new_step: bool) -> None:
 def take_up_slack(state: State, pair: Pair) -> None:
     """Once in each step: let less of an overlap be, unless the bodies are jammed and cannot follow."""
     depth, size = depth_left(state, pair), pair.size
-    if depth - pair.slack < 4.0 * SAG * size:
+    if depth - pair.slack < 4.0 * _usual_sag(state, size):
         speed = lesser(pair.slack / EASE_TIME + CREEP * size, EASE_SPEED * size)
         pair.slack = greater(lesser(pair.slack, depth) - speed * state.dt, 0.0)
         if pair.slack > GRAZE * size:

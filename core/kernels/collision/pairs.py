@@ -2,6 +2,7 @@
 
 from ..compiler.language import Vec, cross, dot, greater, lesser
 from ..geometry.records import CONE, CYLINDER, MESH
+from ..geometry.tree import FLOAT32_ROUNDING
 from ..glue.crumbling import give_room
 from ..maths import HUGE, Z_AXIS, length, squared, times, transposed_times, unit
 from ..state import Body, State
@@ -12,8 +13,9 @@ from .convex_pair import collide_convex, leave_by_entry
 from .easing import JAMMED_PACE, ease, forgive, is_easing, review_pace, take_up_slack
 from .manifolds import carry_manifolds, replace_manifolds
 from .mesh_pair import collide_meshes, collide_with_mesh
+from .pair_pool import free_pair, keep_pair, pair_of
 from .patches import keep_patch, thin
-from .records import Collider, Convex, Glance, Meeting, Pair, Workspace
+from .records import Collider, Convex, Glance, Meeting, Neighbours, Pair, Workspace
 from .seams import describe_floor, smooth_seam
 from .separation import Axis, is_round
 from .tangles import find_tangle, is_enclosed, is_gripped, may_straddle, untangle
@@ -21,20 +23,20 @@ from .tangles import find_tangle, is_enclosed, is_gripped, may_straddle, untangl
 CARRIED, AFRESH = -2, -1
 
 
-def _headway(pair: Pair, a: Glance, b: Glance) -> float:
-    """The pair's separation along `apart` can fall no faster than this does."""
-    return dot(a.centre - b.centre, pair.apart) - a.spun - b.spun
+def _headway(near: Neighbours, a: Glance, b: Glance) -> float:
+    """Their separation along `apart` can fall no faster than this does."""
+    return dot(a.centre - b.centre, near.apart) - a.spun - b.spun
 
 
 def _reach(glance: Glance, moving: bool, normal: Vec, fall: float) -> float:
     return (greater(dot(glance.drift, normal) + fall * glance.dynamic, 0.0) + glance.stray) * moving
 
 
-def is_still_apart(pair: Pair, a: Glance, b: Glance, step_epoch: int, fall: Vec) -> bool:
+def is_still_apart(near: Neighbours, a: Glance, b: Glance, step_epoch: int, fall: Vec) -> bool:
     """`fall` is what gravity adds to a step's travel. Without branches, since their outcome is anyone's guess."""
-    normal, along = pair.apart, dot(fall, pair.apart)
+    normal, along = near.apart, dot(fall, near.apart)
     reach = _reach(a, a.epoch >= step_epoch, -normal, -along) + _reach(b, b.epoch >= step_epoch, normal, along)
-    return pair.clearance + _headway(pair, a, b) > CONTACT_MARGIN * pair.size + reach
+    return near.clearance + _headway(near, a, b) > reach
 
 
 def _describe_meeting(state: State, meeting: Meeting, a: Body, b: Body, size: float) -> None:
@@ -77,17 +79,17 @@ def _find_mesh_patches(state: State, work: Workspace, pair: Pair, shape: Convex,
         untangle(pool, work, pair, shape, a, b)
 
 
-def _note_axis(state: State, work: Workspace, pair: Pair, axis: Axis) -> None:
+def _note_axis(state: State, work: Workspace, near: Neighbours, pair: Pair, axis: Axis) -> None:
     b = state.colliders[pair.collider_b].shape
     pair.axis = transposed_times(b.frame.axes, axis.normal)
     if work.patch_count == 0 and b.kind != MESH:
-        pair.apart = axis.normal
-        pair.clearance = axis.separation - _headway(
-            pair, state.glances[pair.collider_a], state.glances[pair.collider_b]
-        )
+        near.apart = axis.normal
+        headway = _headway(near, state.glances[near.collider_a], state.glances[near.collider_b])
+        clearance = axis.separation - CONTACT_MARGIN * pair.size - headway
+        near.clearance = clearance - FLOAT32_ROUNDING * abs(clearance)
 
 
-def _find_patches(state: State, work: Workspace, pair: Pair, a: Collider, b: Collider) -> None:
+def _find_patches(state: State, work: Workspace, near: Neighbours, pair: Pair, a: Collider, b: Collider) -> None:
     pool, work.patch_count = state.geometry, 0
     shape_a, shape_b = _effective_shape(state, a, b, work.probe), _effective_shape(state, b, a, work.triangle_b)
     if shape_a.kind == MESH or shape_b.kind == MESH:
@@ -100,7 +102,7 @@ def _find_patches(state: State, work: Workspace, pair: Pair, a: Collider, b: Col
             axis = leave_by_entry(pool, work, shape_a, shape_b, guess, axis)
         smooth_seam(pool, work, shape_a, shape_b)
         keep_patch(work)
-        _note_axis(state, work, pair, axis)
+        _note_axis(state, work, near, pair, axis)
     for k in range(work.patch_count):
         thin(work.patches[k], pair.size)
 
@@ -133,23 +135,23 @@ def _allowance(state: State, pair: Pair, a: Glance, b: Glance) -> float:
     return REUSE_MOTION * pair.size - motion
 
 
-def has_barely_moved(state: State, pair: Pair) -> bool:
-    if not pair.reusable:
+def has_barely_moved(state: State, near: Neighbours) -> bool:
+    if near.pair < 0 or not state.pairs[near.pair].reusable:
         return False
-    a, b = state.glances[pair.collider_a], state.glances[pair.collider_b]
+    pair, a, b = state.pairs[near.pair], state.glances[near.collider_a], state.glances[near.collider_b]
     left = _allowance(state, pair, a, b) - (a.spun + b.spun - pair.built_spun)
     return left > 0.0 and squared(a.centre - b.centre - pair.built_offset) < left * left
 
 
-def _renew_manifolds(state: State, work: Workspace, pair: Pair, source: int) -> None:
+def _renew_manifolds(state: State, work: Workspace, near: Neighbours, pair: Pair, source: int) -> None:
     glance_a, glance_b = state.glances[pair.collider_a], state.glances[pair.collider_b]
     a, b = state.colliders[pair.collider_a], state.colliders[pair.collider_b]
-    body_a, body_b, pair.clearance = state.bodies[pair.body_a], state.bodies[pair.body_b], -HUGE
+    body_a, body_b, near.clearance = state.bodies[pair.body_a], state.bodies[pair.body_b], -HUGE
     if source == AFRESH:
         _describe_meeting(state, work.meeting, body_a, body_b, pair.size)
-        _find_patches(state, work, pair, a, b)
+        _find_patches(state, work, near, pair, a, b)
     else:
-        _note_axis(state, work, pair, take_box_patch(state, work, pair, source))
+        _note_axis(state, work, near, pair, take_box_patch(state, work, pair, source))
     lasting = _allowance(state, pair, glance_a, glance_b) > 0.0 and _keeps_its_features(state, a.shape, b.shape)
     pair.reusable = lasting and not (work.meeting.foreseen or pair.tangled)
     pair.built_offset, pair.built_spun = glance_a.centre - glance_b.centre, glance_a.spun + glance_b.spun
@@ -159,8 +161,16 @@ def _renew_manifolds(state: State, work: Workspace, pair: Pair, source: int) -> 
             pair.leeway, pair.rammed = pair.leeway + surprise, pair.epoch >= 0 and (pair.rammed or pair.leeway == 0.0)
 
 
-def update_pair(state: State, work: Workspace, pair: Pair, source: int) -> None:
+def _is_worth_keeping(state: State, near: Neighbours, pair: Pair) -> bool:
+    if pair.first_manifold >= 0 or state.colliders[near.collider_b].shape.kind == MESH:
+        return True
+    a, b, fall = state.glances[near.collider_a], state.glances[near.collider_b], state.gravity * (state.dt * state.dt)
+    return pair.reusable and not is_still_apart(near, a, b, state.step_epoch, fall)
+
+
+def update_pair(state: State, work: Workspace, near: Neighbours, source: int) -> None:
     """`source` is CARRIED, AFRESH, or the lane of `work.boxes` that holds its patch."""
+    pair = pair_of(state, work, near)
     new_step = pair.epoch < state.step_epoch
     forgive(state, pair)
     if new_step and is_easing(pair):
@@ -168,7 +178,7 @@ def update_pair(state: State, work: Workspace, pair: Pair, source: int) -> None:
     if source == CARRIED:
         carry_manifolds(state, pair)
     else:
-        _renew_manifolds(state, work, pair, source)
+        _renew_manifolds(state, work, near, pair, source)
     if pair.slack > 0.0 and state.colliders[pair.collider_b].shape.kind == MESH:
         pair.slack = 0.0  # triangles have no depth to spare
     if is_easing(pair):
@@ -177,4 +187,9 @@ def update_pair(state: State, work: Workspace, pair: Pair, source: int) -> None:
         take_up_slack(state, pair)
     if state.glue.crumbling > 0.0:
         give_room(state, pair)
-    pair.epoch = state.epoch
+    near.epoch = pair.epoch = state.epoch
+    if not _is_worth_keeping(state, near, pair):
+        if near.pair >= 0:
+            free_pair(state, near)
+    elif near.pair < 0:
+        keep_pair(state, near, pair)

@@ -23,6 +23,7 @@ class Convex(Record):
     block_count: i32
     first_face: i32
     first_link: i32
+    first_corner: i32
     rounding: float
     radius: float
     centre: Vec
@@ -33,8 +34,8 @@ class Convex(Record):
 class Floor(Record):
     """The plane that carries a body."""
 
-    epoch: int  # of the step that it holds for
-    force: float
+    epoch: i32  # of the step that it holds for
+    force: f32
     normal: Vec
     level: float
 
@@ -43,7 +44,7 @@ class Collider(Lined):
     body: i32  # none once retired
     geometry: i32
     place: i32  # in the tree
-    renewed: bool  # its pairs must all be found afresh
+    renewed: bool  # its neighbours must all be found afresh
     fat: Bounds
     old_fat: Bounds
     struck: int  # the epoch of its latest hit that was hard enough to tunnel
@@ -67,44 +68,54 @@ class Glance(Lined):
     erratic: bool  # it is deforming, or about to be hit
 
 
-class Pair(Lined):
-    """Two colliders whose fat bounds overlap. B is the mesh, or else the larger."""
+class Neighbours(Record):
+    """Two colliders whose fat bounds overlap. B is the mesh, or else the larger. Most are apart, and need no `Pair`."""
 
     collider_a: i32
     collider_b: i32
-    epoch: int
-    first_manifold: i32
-    size: f32
+    epoch: i32  # of their latest update
+    pair: i32
     apart: Vector[f32]  # a normal along which they were last found apart
-    listed: i8  # its manifolds, if it has a simulated body
-    points: i8  # in one of those
-    urgent: bool  # it may wake a body, or shove one
-    reusable: bool
-    clearance: float  # their separation along `apart`, less what `_headway` then gave; -HUGE if they may touch
+    clearance: f32  # their separation along it, less the margin and what `_headway` then gave; -HUGE if they may touch
+    listed: i8  # their manifolds, if they have a simulated body
+    points: i8  # in the first of those
+    urgent: bool  # they may wake a body, or shove one
+    boxes: bool  # they are two dynamic boxes of like size
+
+
+class Pair(Record):
+    """What is remembered of neighbours that touch, or nearly."""
+
+    collider_a: i32
+    collider_b: i32
     body_a: i32
     body_b: i32
+    epoch: i32
+    first_manifold: i32  # or the next pair in the free list
+    size: f32
+    reusable: bool
+    enclosed: bool  # A is inside B, a closed mesh
+    tangled: bool
+    rammed: bool  # its leeway came of a hit, so the bodies were not placed where they have no room
     slack: f32  # overlap that a load left behind, which the solver eases out
     leeway: f32  # how much of the overlap is hidden from the solver
 
     built_offset: Vec  # between the centres, when the manifolds were made
     built_spun: float
+    landmark: Vector[f32]  # A's centre at that time, in B's axes
     axis: Vector[f32]  # the last normal, in B's axes; zero at first. For a mesh, the way out of a tangle
     pace: f32  # share of the full speed of easing
     nudge: f32  # how far this step is to ease it
     pressed: f32  # the overlap that the solver was shown
-    enclosed: bool  # A is inside B, a closed mesh
-    tangled: bool
-    boxes: bool  # it is of two dynamic boxes of like size
-    rammed: bool  # its leeway came of a hit, so the bodies were not placed where they have no room
 
 
 class Lot(Lined):
-    """A run of pairs that one thread brings up to date."""
+    """A run of neighbours that one thread brings up to date."""
 
     places: Annotated[Span[i32], MAX_POINTS]  # by number of points: how many touches it has, and then where they go
     urgent: bool
     unfinished: bool
-    listed: Annotated[Span[int], MAX_LOT // 64]  # a bit for each pair that has touches
+    listed: Annotated[Span[int], MAX_LOT // 64]  # a bit for each that has touches
 
 
 class ContactPoint(Record):
@@ -133,17 +144,30 @@ class Manifold(Lined):
     restitution: f32
     twist: f32  # friction about the normal, as a force at the patch's radius
     friction: Vector[f32]  # force on A
-    normal_on_a: bool  # which collider's axes hold `local_normal`
-    local_normal: Vec
-    points: Annotated[Span[ContactPoint], MAX_POINTS]
-    anchors_a: Annotated[Span[Vector[f32]], MAX_POINTS]  # on A's core, in its collider's axes
-    anchors_b: Annotated[Span[Vec], MAX_POINTS]
     piece_a: i32  # that it touches
     piece_b: i32
+    normal_on_a: bool  # which collider's axes hold `local_normal`
+    points: Annotated[Span[ContactPoint], MAX_POINTS]
+    local_normal: Vector[f32]  # this and the anchors only if the pair is reusable
+    anchors_a: Annotated[Span[Vector[f32]], MAX_POINTS]  # on A's core, in its collider's axes
+    anchors_b: Annotated[Span[Vector[f32]], MAX_POINTS]  # from the pair's landmark, since B may be vast
     pressed: f32  # the normal impulse in this step, while the world is reporting
     closing: f32  # see `Approach` for these three
     delay: f32
     hit_arm: Vector[f32]
+
+
+class Legacy(Record):
+    """The forces of a manifold that is being replaced."""
+
+    normal: Vec
+    friction: Vector[f32]
+    twist: f32
+    load: f32
+    last_force: f32
+    count: i32  # of the points that pressed
+    arms: Annotated[Span[Vector[f32]], MAX_POINTS]
+    forces: Annotated[Span[f32], MAX_POINTS]
 
 
 class Touch(Lined):
@@ -217,7 +241,7 @@ class BoxBatch(Record):
     """Eight pairs of boxes, and their patches. Points are relative to B's centre."""
 
     count: int
-    pairs: Annotated[Span[i32], LANES]
+    neighbours: Annotated[Span[i32], LANES]
     colliders_a: Annotated[Span[i32], LANES]
     colliders_b: Annotated[Span[i32], LANES]
     bodies_a: Annotated[Span[i32], LANES]
@@ -256,9 +280,11 @@ class Workspace(Record):
     inner_hits: Span[i32]
     patch_count: int
     patches: Annotated[Span[Patch], MAX_MANIFOLDS]
-    pair: Pair
+    pair: Pair  # stands in for neighbours that have none
+    neighbours: Neighbours
     boxes: BoxBatch
     chosen: Annotated[Span[i32], MAX_LOT]
-    replaced: Annotated[Span[Manifold], MAX_MANIFOLDS]
+    legacies: Annotated[Span[Legacy], MAX_MANIFOLDS]
+    unread: Manifold
     bounce_goals: Annotated[Span[Wide], MAX_POINTS]
     bounce_impulses: Annotated[Span[Wide], MAX_POINTS]

@@ -14,6 +14,7 @@ from ..maths import (
     length,
     longest_axis,
     perpendicular,
+    renormalised,
     squared,
     times,
     transposed_times,
@@ -111,7 +112,7 @@ def _best_face(pool: Geometries, a: Convex, b: Convex, shift: Vec, shape: Convex
     count = geometry.face_count if shape.kind == HULL else 2 if shape.kind == TRIANGLE else 6
     for k in range(count if count < MAX_FACES_TRIED else MAX_FACES_TRIED):  # a hull lists its largest first
         if shape.kind == HULL:
-            normal = times(shape.frame.axes, pool.faces[geometry.first_face + k].normal) * sign
+            normal = times(shape.frame.axes, renormalised(pool.faces[geometry.first_face + k].normal)) * sign
         else:
             normal = triangle_normal(shape) if shape.kind == TRIANGLE else shape.frame.axes[2 - k // 2]
             normal = unit(-normal if k % 2 else normal, Z_AXIS)

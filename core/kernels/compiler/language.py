@@ -14,6 +14,7 @@ CACHE_LINE = 64  # bytes
 
 f32 = Annotated[float, "f4"]
 i32 = Annotated[int, "i4"]
+i16 = Annotated[int, "i2"]
 i8 = Annotated[int, "i1"]
 
 Item = TypeVar("Item")

@@ -12,7 +12,8 @@ from .layout import Layout, fields_of, layout_of
 from .loader import load_kernels
 from .stages import FAULT
 
-SPARE = 1 << 19  # bytes; a span grows by half, but by no more than this or an eighth
+SPARE = 1 << 16  # bytes; a span grows by half, but by no more than this or a 32nd
+ROOM = 2  # times a span's length is set aside for it to grow into, which takes no memory until it is written to
 
 
 def _aligned_zeros(dtype: np.dtype[Any], count: int) -> NDArray[Any]:
@@ -42,6 +43,7 @@ class Memory:
         spans = list(_spans(layout, self.fields))
         self._items = {name: item for name, item, _ in spans}
         self._headers = {name: header for name, _, header in spans}
+        self._rooms: dict[str, NDArray[Any]] = {}
         self._arrays: dict[str, NDArray[Any]] = {name: np.zeros(0, item) for name, item, _ in spans}
 
     def __getitem__(self, span: str) -> NDArray[Any]:
@@ -55,12 +57,17 @@ class Memory:
         """Grow a span to at least `count` items, keeping its contents. New items are zero."""
         old = self._arrays[span]
         if count > len(old):
-            spare = min(len(old) // 2, max(len(old) // 8, SPARE // self._items[span].itemsize))
-            new = self._arrays[span] = _aligned_zeros(self._items[span], max(int(count), len(old) + spare))
-            if len(old):
-                ctypes.memmove(new.ctypes.data, old.ctypes.data, old.nbytes)
-            self._headers[span][:] = new.ctypes.data, len(new)
+            spare = min(len(old) // 2, max(len(old) // 32, SPARE // self._items[span].itemsize))
+            length, room = max(int(count), len(old) + spare), self._rooms.get(span, old)
+            if length > len(room):
+                room = self._rooms[span] = _aligned_zeros(self._items[span], ROOM * length if len(old) else length)
+                ctypes.memmove(room.ctypes.data, old.ctypes.data, old.nbytes)
+            self._arrays[span], self._headers[span][:] = room[:length], (room.ctypes.data, length)
         return self._arrays[span]
+
+    def empty(self, span: str) -> None:
+        self._arrays[span], self._headers[span][:] = np.zeros(0, self._items[span]), 0
+        self._rooms.pop(span, None)
 
     def share(self, span: str, other: "Memory") -> None:
         """Make another memory's record the one item of a span."""

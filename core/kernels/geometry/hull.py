@@ -1,7 +1,19 @@
 """Turns a hull's triangles into what collision reads: wide blocks of vertices, faces, and the faces at a vertex."""
 
 from ..compiler.language import LANES, Vec, cross, dot, greater, lane, lesser
-from ..maths import HUGE, Z_AXIS, ZERO, empty_bounds, including, inflated, length, perpendicular, squared, unit
+from ..maths import (
+    HUGE,
+    Z_AXIS,
+    ZERO,
+    empty_bounds,
+    including,
+    inflated,
+    length,
+    perpendicular,
+    renormalised,
+    squared,
+    unit,
+)
 from .quickhull import triangulate_hull
 from .records import MAX_FACE_CORNERS, MAX_FACE_ENTRIES, MAX_HULL_VERTICES, Geometries, Geometry
 from .solids import measure_surface, no_sums, plus_shell, plus_solid, set_extent
@@ -110,7 +122,7 @@ def _add_face(pool: Geometries, shape: Geometry, members: int, rough_normal: Vec
     if corners < 3 or pool.link_count + members > link_limit:
         return
     face = pool.faces[pool.face_count]
-    face.first_corner, face.corner_count = pool.corner_count, kept
+    face.first_corner, face.corner_count = pool.corner_count - shape.first_corner, kept
     for k in range(kept):
         pool.corners[pool.corner_count + k] = pool.points[pool.scratch[OUTLINE + k * corners // kept]].vertex
     origin, area = hull_vertex(pool, shape.first_block, pool.corners[pool.corner_count]), ZERO
@@ -123,7 +135,8 @@ def _add_face(pool: Geometries, shape: Geometry, members: int, rough_normal: Vec
     for k in range(members):
         vertex = pool.points[pool.scratch[MEMBERS + k]].vertex
         heads, link = pool.blocks[shape.first_block + vertex // LANES].first_link, pool.links[pool.link_count]
-        link.face, link.next, heads[vertex % LANES] = pool.face_count, heads[vertex % LANES], pool.link_count
+        link.face, link.next = pool.face_count - shape.first_face, heads[vertex % LANES]
+        heads[vertex % LANES] = pool.link_count - shape.first_link
         pool.link_count += 1
     pool.corner_count += kept
     pool.face_count += 1
@@ -133,7 +146,7 @@ def build_hull(pool: Geometries, shape: Geometry) -> None:
     triangulate_hull(pool)
     vertices = _store_vertices(pool, shape)
     _measure(pool, shape)
-    shape.first_link = pool.link_count
+    shape.first_link, shape.first_corner = pool.link_count, pool.corner_count
     shape.first_face, link_limit = pool.face_count, pool.link_count + MAX_FACE_ENTRIES * vertices
     for _ in range(pool.draft_count):
         seed = _largest_triangle(pool)
@@ -147,8 +160,8 @@ def build_hull(pool: Geometries, shape: Geometry) -> None:
     thickness, radius = HUGE if shape.face_count else 0.0, 0.0
     for index in range(shape.first_face, pool.face_count):
         face = pool.faces[index]
-        corner = hull_vertex(pool, shape.first_block, pool.corners[face.first_corner])
-        thickness = lesser(thickness, dot(corner - shape.centroid, face.normal))
+        corner = hull_vertex(pool, shape.first_block, pool.corners[shape.first_corner + face.first_corner])
+        thickness = lesser(thickness, dot(corner - shape.centroid, renormalised(face.normal)))
     for vertex in range(vertices):
         radius = greater(radius, length(hull_vertex(pool, shape.first_block, vertex) - shape.centroid))
     set_extent(shape, thickness, radius)

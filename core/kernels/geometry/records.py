@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from ..compiler.language import Record, Span, Vec, Vector, WideVec, f32, i32
+from ..compiler.language import Record, Span, Vec, Vector, WideVec, f32, i16, i32
 from ..maths import Bounds, Symmetric
 from .tree import Node
 
@@ -31,6 +31,7 @@ class Geometry(Record):
     first_face: i32
     face_count: i32
     first_link: i32
+    first_corner: i32
 
     first_vertex: i32  # meshes
     vertex_count: i32
@@ -47,23 +48,23 @@ class Geometry(Record):
 
 
 class HullBlock(Record):
-    """Eight vertices. A hull's last block repeats a vertex in its spare lanes."""
+    """Eight vertices. A hull's last block repeats a vertex in its spare lanes. All indices are within the hull."""
 
     points: WideVec
-    first_link: Annotated[Span[i32], 8]
+    first_link: Annotated[Span[i16], 8]
 
 
 class HullFace(Record):
-    normal: Vec
-    first_corner: i32  # anticlockwise about the normal
-    corner_count: i32
+    normal: Vector[f32]
+    first_corner: i16  # anticlockwise about the normal
+    corner_count: i16
 
 
 class HullLink(Record):
     """One entry in the list of faces at a vertex."""
 
-    face: i32
-    next: i32
+    face: i16
+    next: i16
 
 
 class MeshVertex(Record):
@@ -111,7 +112,7 @@ class Geometries(Record):
     block_count: int
     faces: Span[HullFace]
     face_count: int
-    corners: Span[i32]
+    corners: Span[i16]
     corner_count: int
     links: Span[HullLink]
     link_count: int

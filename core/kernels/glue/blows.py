@@ -85,10 +85,10 @@ def _tear_off(state: State, body: Body) -> None:
         break_bond(state, bond_at(state.glue, piece, k))
 
 
-def _note_blows(state: State, pair: Pair, manifold: Manifold) -> None:
+def _note_blows(state: State, pair: Pair, manifold: Manifold, solved: bool) -> None:
     a, b = state.bodies[pair.body_a], state.bodies[pair.body_b]
     unstoppable = state.bodies[manifold.body_a].kind != DYNAMIC and state.bodies[manifold.body_b].kind != DYNAMIC
-    if not (unstoppable or pair.listed):
+    if not (unstoppable or solved):
         return
     speed, impulse, delay, arm = manifold.closing, _sudden_impulse(state, manifold), manifold.delay, manifold.hit_arm
     if unstoppable:
@@ -108,12 +108,12 @@ def _note_blows(state: State, pair: Pair, manifold: Manifold) -> None:
 def find_blows(state: State) -> None:
     state.sketch.blow_count, state.sketch.drills_left = 0, state.glue.piece_count
     _find_rushes(state)
-    for index in range(state.pair_count):
-        pair = state.pairs[index]
-        at = pair.first_manifold
-        if at >= 0 and pair.epoch >= state.step_epoch:
+    for index in range(state.neighbour_count):
+        near = state.neighbours[index]
+        if near.epoch >= state.step_epoch and near.pair >= 0:
+            pair, at = state.pairs[near.pair], state.pairs[near.pair].first_manifold
             while at >= 0 and (state.bodies[pair.body_a].carried or state.bodies[pair.body_b].carried):
-                _note_blows(state, pair, state.manifolds[at])
+                _note_blows(state, pair, state.manifolds[at], near.listed > 0)
                 at = state.manifolds[at].next
 
 
@@ -145,20 +145,24 @@ def _stand(state: State, manifold: Manifold) -> None:
         add_footing(state, body, manifold, manifold.normal if on_b else -manifold.normal)
 
 
+def _gather_contacts(state: State, pair: Pair) -> None:
+    at = pair.first_manifold
+    while at >= 0 and (state.bodies[pair.body_a].carried or state.bodies[pair.body_b].carried):
+        if state.manifolds[at].load > 0.0 and state.manifolds[at].last_force > 0.0:
+            _press_contact(state, state.manifolds[at])
+        _stand(state, state.manifolds[at])
+        at = state.manifolds[at].next
+
+
 def gather_loads(state: State) -> None:
     """From sleepers too, since they weigh on an anchored cluster as much as ever."""
     for index in range(state.glue.piece_count):
         piece = state.glue.pieces[index]
         if not piece.gone and state.bodies[piece.body].awake:
             clear_footing(piece.footing)
-    for index in range(state.pair_count):
-        pair = state.pairs[index]
-        at = pair.first_manifold
-        while at >= 0 and (state.bodies[pair.body_a].carried or state.bodies[pair.body_b].carried):
-            if state.manifolds[at].load > 0.0 and state.manifolds[at].last_force > 0.0:
-                _press_contact(state, state.manifolds[at])
-            _stand(state, state.manifolds[at])
-            at = state.manifolds[at].next
+    for index in range(state.neighbour_count):
+        if state.neighbours[index].pair >= 0:
+            _gather_contacts(state, state.pairs[state.neighbours[index].pair])
     for index in range(state.joint_count if state.glue.lending else 0):
         joint, tie = state.joints[index], state.glue.ties[index]
         if tie.lent and not joint.broken:

@@ -3,7 +3,7 @@
 from math import pi
 
 from ..collision.records import Workspace
-from ..compiler.language import LANES, Lane, Vec, Vector, greater, lane, lesser, prefetch, sqrt, task
+from ..compiler.language import LANES, Lane, Vec, Vector, greater, lane, lesser, lowest_bit, prefetch, sqrt, task
 from ..crew import for_each
 from ..elementary import turn_by
 from ..islands import simulated_end
@@ -13,7 +13,7 @@ from ..prediction import renew_pairs
 from ..sleep import is_simulated
 from ..solver.bodies import add_slot
 from ..solver.colouring import claim_colour, lay_out_colours, next_place, start_colouring
-from ..solver.records import CLOSING
+from ..solver.records import CLOSING, Solver, rows_of
 from ..state import DYNAMIC, State
 from .records import ITERATED, ROWS, Joint, JointBatch
 from .row_settings import clear_row, counts_turns, is_locked, load_rows, own_row, rows_used
@@ -158,7 +158,7 @@ def _load(state: State, batch: JointBatch, place: int, joint: Joint) -> None:
     batch.breakable = batch.breakable or lesser(joint.break_force, joint.break_torque) < HUGE
 
 
-def _load_nothing(batch: JointBatch, place: int) -> None:
+def _load_nothing(state: State, batch: JointBatch, place: int) -> None:
     one = lane(batch, place)
     batch.slots_a[place] = batch.slots_b[place] = 0
     _load_immovable(one.a)
@@ -169,47 +169,73 @@ def _load_nothing(batch: JointBatch, place: int) -> None:
     one.intact = one.twist = one.usual_twist = one.gear_ratio = one.force_overload = one.torque_overload = 0.0
     one.armature = one.effort = 0.0
     clear_row(one.gear)
-    for k in range(ROWS):
-        if batch.rows_used >> k & 1:
-            clear_row(one.rows[k])
+    for at in range(batch.row_count):
+        clear_row(lane(rows_of(state.solver, batch)[at], place))
 
 
-def _fetch_joints(state: State, index: int) -> None:
-    for place in range(LANES if index < state.solver.joint_batch_count else 0):
-        prefetch(state.joints[greater(state.solver.joint_batches[index].joints[place], 0)], 21)
+def _joint_ahead(state: State, index: int, place: int) -> Joint:
+    return state.joints[
+        greater(state.solver.joint_batches[lesser(index + 1, state.solver.joint_batch_count - 1)].joints[place], 0)
+    ]
 
 
 def _load_batch(state: State, work: Workspace, index: int) -> None:
     batch = state.solver.joint_batches[index]
-    batch.locked, batch.rows_used, batch.taut = 0, 0, True
-    _fetch_joints(state, index + 1)
+    batch.locked = 0
     batch.breakable = batch.geared = batch.sprung = batch.aims_at_pose = False
     for place in range(LANES):
-        if batch.joints[place] >= 0:
-            joint = state.joints[batch.joints[place]]
-            if not joint.classified:
-                _classify(joint)
-            batch.rows_used, batch.taut = batch.rows_used | joint.rows_used, batch.taut and joint.taut
-    for place in range(LANES):
+        prefetch(_joint_ahead(state, index, place), 13)
         if batch.joints[place] < 0:
-            _load_nothing(batch, place)
+            _load_nothing(state, batch, place)
         else:
             _load(state, batch, place, state.joints[batch.joints[place]])
 
 
-def load_joints(state: State) -> None:
+def _seat_joints(state: State) -> None:
     solver = state.solver
-    for place in range(solver.joint_batch_count * LANES):
-        solver.joint_batches[place // LANES].joints[place % LANES] = -1
-    solver.breakable = solver.taut = False
+    for index in range(solver.joint_batch_count):
+        batch = solver.joint_batches[index]
+        batch.rows_used, batch.taut = 0, True
+        for place in range(LANES):
+            batch.joints[place] = -1
+    solver.taut = False
     for k in range(state.live_joint_count):
         joint = state.joints[state.live_joints[k]]
         if joint.place >= 0:
-            solver.joint_batches[joint.place // LANES].joints[joint.place % LANES] = state.live_joints[k]
-            solver.taut = solver.taut or joint.taut
+            if not joint.classified:
+                _classify(joint)
+            batch = solver.joint_batches[joint.place // LANES]
+            batch.joints[joint.place % LANES], batch.rows_used = state.live_joints[k], batch.rows_used | joint.rows_used
+            batch.taut, solver.taut = batch.taut and joint.taut, solver.taut or joint.taut
+
+
+def _lay_out_rows(solver: Solver) -> int:
+    """Return how many all the batches have."""
+    total = 0
+    for index in range(solver.joint_batch_count):
+        batch = solver.joint_batches[index]
+        batch.first_row, batch.row_count, bits = total, 0, batch.rows_used
+        while bits:
+            batch.row_numbers[batch.row_count], batch.row_places[lowest_bit(bits)] = lowest_bit(bits), batch.row_count
+            batch.row_count, bits = batch.row_count + 1, bits & (bits - 1)
+        total += batch.row_count
+    return total
+
+
+def load_joints(state: State) -> bool:
+    """Return whether there was room."""
+    solver, state.wanted.joint_batches = state.solver, state.solver.joint_batch_count
+    if solver.joint_batch_count > len(solver.joint_batches):
+        return False
+    _seat_joints(state)
+    state.wanted.joint_rows = _lay_out_rows(solver)
+    if state.wanted.joint_rows > len(solver.joint_rows):
+        return False
     for_each(state, task(_load_batch), 0, solver.joint_batch_count, 2)
+    solver.breakable = False
     for index in range(solver.joint_batch_count):
         solver.breakable = solver.breakable or solver.joint_batches[index].breakable
+    return True
 
 
 def _break(state: State, joint: Joint) -> None:
@@ -222,8 +248,8 @@ def _break(state: State, joint: Joint) -> None:
 
 def _store_batch(state: State, work: Workspace, index: int) -> None:
     batch, rate = state.solver.joint_batches[index], state.solver.rate
-    _fetch_joints(state, index + 1)
     for place in range(LANES):
+        prefetch(_joint_ahead(state, index, place), 7)
         if batch.joints[place] < 0:
             break
         joint, one = state.joints[batch.joints[place]], lane(batch, place)
@@ -232,9 +258,10 @@ def _store_batch(state: State, work: Workspace, index: int) -> None:
         joint.lock_force, joint.lock_torque = one.lock_force * rate, one.lock_torque * rate
         joint.force_overload, joint.torque_overload = one.force_overload, one.torque_overload
         joint.gear_torque = one.gear.impulse * rate
-        for k in range(ROWS):
+        for at in range(batch.row_count):
+            k = batch.row_numbers[at]
             if joint.rows_used >> k & 1:
-                joint.row_forces[own_row(joint, k)] = one.rows[k].impulse * rate
+                joint.row_forces[own_row(joint, k)] = rows_of(state.solver, batch)[at].impulse[place] * rate
 
 
 def store_joints(state: State) -> None:

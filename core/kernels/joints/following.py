@@ -2,8 +2,8 @@
 
 from ..compiler.language import cross, dot, gather, greater, lane_bits, sqrt
 from ..maths import squared
-from ..solver.records import Solver
-from .records import ROWS, JointBatch, first_direction
+from ..solver.records import Solver, rows_of
+from .records import JointBatch, first_direction
 from .rows import measure_speeds, triple
 
 STRAIGHT = 0.04  # rad
@@ -22,9 +22,9 @@ def follow_linearly(solver: Solver, batch: JointBatch) -> bool:
     measure_speeds(solver, batch, False)
     for k in range(6):
         batch.locks[k].error += batch.speeds[k] * h
-    for k in range(ROWS):
-        if batch.rows_used >> k & 1:
-            batch.rows[k].error -= dot(batch.rows[k].along, triple(batch.speeds, first_direction(k))) * h
+    for at in range(batch.row_count):
+        k, row = batch.row_numbers[at], rows_of(solver, batch)[at]
+        row.error -= dot(row.along, triple(batch.speeds, first_direction(k))) * h
     batch.a.arm_now += cross(spin_a, batch.a.arm_now) * h
     batch.b.arm_now += cross(spin_b, batch.b.arm_now) * h
     return True

@@ -25,7 +25,7 @@ from ..maths import (
     where,
     widened,
 )
-from ..solver.records import Solver
+from ..solver.records import Solver, row_of, rows_of
 from .angles import (
     Angles,
     basis_about,
@@ -43,7 +43,6 @@ from .records import (
     FIRST_PASSIVE,
     POSE,
     REACH,
-    ROWS,
     SLERP,
     JointBatch,
     JointSide,
@@ -75,29 +74,29 @@ def _place_limit(row: Row, value: Wide, along: WideVec) -> None:
     row.side = select(row.lower < row.upper, select(low, 1.0, -1.0), 0.0)
 
 
-def _place_axis(batch: JointBatch, k: int, value: Wide, along: WideVec, time: float) -> None:
+def _place_axis(solver: Solver, batch: JointBatch, k: int, value: Wide, along: WideVec, time: float) -> None:
     if batch.rows_used >> k & 1:
-        drive, gain = batch.rows[k], gentleness(along)
+        drive, gain = row_of(solver, batch, k), gentleness(along)
         drive.along, drive.error = along * gain, (drive.lower + drive.target_rate * time - value) * gain
     if batch.rows_used >> (FIRST_FRICTION + k) & 1:
-        batch.rows[FIRST_FRICTION + k].along = along * gentleness(along)
+        row_of(solver, batch, FIRST_FRICTION + k).along = along * gentleness(along)
     if batch.rows_used >> (FIRST_LIMIT + k) & 1:
-        _place_limit(batch.rows[FIRST_LIMIT + k], value, along)
+        _place_limit(row_of(solver, batch, FIRST_LIMIT + k), value, along)
     if k % 3 == 0 and batch.rows_used >> (FIRST_PASSIVE + k // 3) & 1:
-        passive = batch.rows[FIRST_PASSIVE + k // 3]
+        passive = row_of(solver, batch, FIRST_PASSIVE + k // 3)
         passive.along, passive.error = along, passive.lower - value
 
 
-def _place_shifts(batch: JointBatch, time: float) -> None:
+def _place_shifts(solver: Solver, batch: JointBatch, time: float) -> None:
     shift = batch.shift = transposed_times(batch.shift_axes, batch.offset_now)
     for k in range(3):
         batch.locks[k].error = shift[k] - batch.locked_shift[k]
-        _place_axis(batch, k, shift[k], widened(axis_vector(k)), time)
+        _place_axis(solver, batch, k, shift[k], widened(axis_vector(k)), time)
     if batch.rows_used >> REACH & 1:
         radial = shift * batch.reach_axes
         reach = batch.reach = length(radial)
         anywhere = batch.reach_axes / (length(batch.reach_axes) + TINY)
-        _place_limit(batch.rows[REACH], reach, where(reach - 1e-12, radial / (reach + TINY), anywhere))
+        _place_limit(row_of(solver, batch, REACH), reach, where(reach - 1e-12, radial / (reach + TINY), anywhere))
 
 
 def _measure_angles(batch: JointBatch, between: Quaternion[Wide]) -> Angles:
@@ -125,7 +124,7 @@ def _lock_turns(batch: JointBatch, between: Quaternion[Wide], angles: Angles) ->
     return basis
 
 
-def _place_cone(batch: JointBatch, angles: Angles, basis: Matrix[Wide]) -> None:
+def _place_cone(solver: Solver, batch: JointBatch, angles: Angles, basis: Matrix[Wide]) -> None:
     """The distance to the ellipse is taken along its level sets, which is exact where it matters: near it."""
     scaled = angles.values / batch.cone
     level = sqrt(scaled.y * scaled.y + scaled.z * scaled.z)
@@ -134,10 +133,12 @@ def _place_cone(batch: JointBatch, angles: Angles, basis: Matrix[Wide]) -> None:
     )
     steepness = length(outward)
     gradient = times(angles.gradients, outward / steepness)
-    _place_limit(batch.rows[CONE], (level - 1.0) / steepness, transposed_times(basis, gradient))
+    _place_limit(row_of(solver, batch, CONE), (level - 1.0) / steepness, transposed_times(basis, gradient))
 
 
-def _aim_at_pose(batch: JointBatch, between: Quaternion[Wide], basis: Matrix[Wide], time: float) -> None:
+def _aim_at_pose(
+    solver: Solver, batch: JointBatch, between: Quaternion[Wide], basis: Matrix[Wide], time: float
+) -> None:
     """Measuring from the target keeps the singular half turn as far away as it can be."""
     target = normalised(compose(Quaternion(splat(1.0), batch.target_turning * time), batch.target_rotation))
     astray, axes = compose(inverse(target), between), matrix_of(target)
@@ -147,39 +148,39 @@ def _aim_at_pose(batch: JointBatch, between: Quaternion[Wide], basis: Matrix[Wid
     posed = batch.aim - (POSE - 0.5)
     for k in range(3):
         if batch.rows_used >> (3 + k) & 1:
-            row, gain = batch.rows[3 + k], gentleness(gradients[k])
+            row, gain = row_of(solver, batch, 3 + k), gentleness(gradients[k])
             along = where(slerps, widened(axis_vector(k)), times(axes, gradients[k]) * gain)
             row.along = where(posed, transposed_times(basis, along), row.along)
             row.target_rate = select(posed > 0.0, 2.0 * dot(along, batch.target_turning), row.target_rate)
             row.error = select(posed > 0.0, -select(slerps > 0.0, arc[k], values[k] * gain), row.error)
 
 
-def _place_turns(batch: JointBatch, between: Quaternion[Wide], time: float) -> None:
+def _place_turns(solver: Solver, batch: JointBatch, between: Quaternion[Wide], time: float) -> None:
     angles, axes = _measure_angles(batch, between), batch.shift_axes
     basis = Matrix(widened(X_AXIS), widened(Y_AXIS), widened(Z_AXIS))
     if batch.locked >> 3:
         basis = _lock_turns(batch, between, angles)
     batch.turn_axes = Matrix(times(axes, basis.x), times(axes, basis.y), times(axes, basis.z))
     for k in range(3):
-        _place_axis(batch, 3 + k, angles.values[k], transposed_times(basis, angles.gradients[k]), time)
+        _place_axis(solver, batch, 3 + k, angles.values[k], transposed_times(basis, angles.gradients[k]), time)
     if batch.rows_used >> CONE & 1:
-        _place_cone(batch, angles, basis)
+        _place_cone(solver, batch, angles, basis)
     if batch.aims_at_pose:
-        _aim_at_pose(batch, between, basis, time)
+        _aim_at_pose(solver, batch, between, basis, time)
 
 
 def place_batch(solver: Solver, batch: JointBatch, time: float) -> None:
     a, b = _turn_side(solver, batch.a, batch.slots_a), _turn_side(solver, batch.b, batch.slots_b)
     batch.offset_now, batch.shift_axes = batch.offset + b.shift - a.shift, matrix_of(a.rotation)
     batch.a.arm_now += where(batch.pinned, widened(ZERO), batch.offset_now)
-    _place_shifts(batch, time)
-    _place_turns(batch, compose(inverse(a.rotation), b.rotation), time)
+    _place_shifts(solver, batch, time)
+    _place_turns(solver, batch, compose(inverse(a.rotation), b.rotation), time)
     for k in range(6):
         most = batch.scales[k // 3].most_error
         batch.locks[k].error = lesser(greater(batch.locks[k].error, -most), most)
-    for k in range(ROWS):
-        if batch.rows_used >> k & 1:
-            locks, first = batch.locks, first_direction(k)
-            free = -Vector(locks[first].locked, locks[first + 1].locked, locks[first + 2].locked) + 1.0
-            along = batch.rows[k].along * free
-            batch.rows[k].along = along * select(squared(along) > LEAST_GRIP, 1.0, 0.0)
+    for at in range(batch.row_count):
+        k, row = batch.row_numbers[at], rows_of(solver, batch)[at]
+        locks, first = batch.locks, first_direction(k)
+        free = -Vector(locks[first].locked, locks[first + 1].locked, locks[first + 2].locked) + 1.0
+        along = row.along * free
+        row.along = along * select(squared(along) > LEAST_GRIP, 1.0, 0.0)

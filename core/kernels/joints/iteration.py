@@ -3,11 +3,11 @@
 from ..collision.records import Workspace
 from ..compiler.language import Wide, cross, dot, gather, scatter, select, splat
 from ..maths import TINY, clamp, squared, symmetric_times, times
-from ..solver.records import SOFTNESS, Solver
+from ..solver.records import SOFTNESS, Solver, row_of, rows_of
 from ..state import State
 from .following import follow_linearly
 from .geometry import place_batch
-from .records import FIRST_LIMIT, ROWS, JointBatch, first_direction
+from .records import FIRST_LIMIT, JointBatch, Row, first_direction
 from .responses import find_responses
 from .rows import aim_rows, aim_spring, measure_speeds, note_coasting, row_impulse, triple
 
@@ -21,7 +21,7 @@ def place_joints(state: State, work: Workspace, index: int) -> None:
     batch.turned = splat(0.0)
     place_batch(solver, batch, time)
     if index < solver.iterated_count or (time == 0.0 and batch.sprung):
-        find_responses(batch)
+        find_responses(solver, batch)
     if time == 0.0:
         note_coasting(solver, batch)
 
@@ -38,19 +38,19 @@ def _apply(solver: Solver, batch: JointBatch, geared: Wide) -> None:
     scatter(solver.velocities, batch.slots_b, velocity + linear * b.inverse_mass, spin)
 
 
-def sum_impulses(batch: JointBatch) -> None:
+def sum_impulses(solver: Solver, batch: JointBatch) -> None:
     for k in range(6):
         batch.total[k] = batch.locks[k].impulse
-    for k in range(ROWS):
-        if batch.rows_used >> k & 1:
-            for j in range(3):
-                batch.total[first_direction(k) + j] += batch.rows[k].along[j] * batch.rows[k].impulse
+    for at in range(batch.row_count):
+        k, row = batch.row_numbers[at], rows_of(solver, batch)[at]
+        for j in range(3):
+            batch.total[first_direction(k) + j] += row.along[j] * row.impulse
 
 
 def warm_start_joints(state: State, work: Workspace, index: int) -> None:
     solver = state.solver
     batch = solver.joint_batches[index]
-    sum_impulses(batch)
+    sum_impulses(solver, batch)
     for k in range(6):
         batch.added[k] = batch.total[k]
     _apply(solver, batch, batch.gear.impulse)
@@ -74,14 +74,14 @@ def _solve_locks(batch: JointBatch, h: float, relaxing: bool) -> None:
         batch.speeds[k] -= change
 
 
-def _solve_row(batch: JointBatch, k: int) -> None:
+def _solve_row(solver: Solver, batch: JointBatch, row: Row, k: int) -> None:
     """The locks take up their share of its impulse, and the free directions feel the rest."""
-    row, first = batch.rows[k], first_direction(k)
+    first = first_direction(k)
     impulse = row_impulse(row, dot(row.along, triple(batch.speeds, first)))
     for j in range(first, first + 3 if k >= FIRST_LIMIT else first):
         if batch.rows_used >> j & 1:  # a limit does not yield to a drive, however strong
-            share = dot(batch.rows[j].along, row.along) / (squared(row.along) + TINY)
-            impulse -= row.yielding * share * batch.rows[j].impulse
+            drive = row_of(solver, batch, j)
+            impulse -= row.yielding * (dot(drive.along, row.along) / (squared(row.along) + TINY)) * drive.impulse
     impulse = select(row.mass > 0.0, clamp(impulse, row.least, row.most), 0.0)
     added, row.impulse = row.along * (impulse - row.impulse), impulse
     for j in range(6):
@@ -119,10 +119,9 @@ def solve_joints(state: State, work: Workspace, index: int) -> None:
         _solve_gear(solver, batch, relaxing)
     measure_speeds(solver, batch, False)  # with velocities that have not converged, curves would add energy
     _solve_locks(batch, solver.h, relaxing)
-    aim_rows(batch, solver.h, relaxing)
-    for k in range(ROWS):  # limits come last, so they overrule drives
-        if batch.rows_used >> k & 1:
-            _solve_row(batch, k)
+    aim_rows(solver, batch)
+    for at in range(batch.row_count):  # limits come last, so they overrule drives
+        _solve_row(solver, batch, rows_of(solver, batch)[at], batch.row_numbers[at])
     locks = batch.column
     for k in range(6):
         locks[k] = batch.locks[k].impulse = batch.locks[k].impulse + batch.added[k] * batch.locks[k].held

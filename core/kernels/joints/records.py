@@ -6,7 +6,7 @@ onto it; the swing's two coordinates are the components of its rotation vector.
 
 from typing import Annotated
 
-from ..compiler.language import LANES, Lined, Record, Span, Vec, Wide, WideVec, i32
+from ..compiler.language import LANES, Lined, Record, Span, Vec, Wide, WideVec, f32, i8, i32
 from ..maths import Matrix, Pose, Quat, Quaternion, Symmetric
 
 # Each axis has a row for its drive, one for friction and one for its limits. Then come the reach and the cone, and
@@ -22,13 +22,13 @@ COORDINATES, POSE, SLERP = range(3)
 ITERATED, BRANCH, LOOP = range(3)
 
 
-class Joint(Record):
+class Joint(Lined):
+    """Passes over all joints read only the first line, and the solver writes only to the first few."""
+
     body_a: i32
     body_b: i32
     next_a: i32  # the next joint of body A
     next_b: i32
-    previous_a: i32
-    previous_b: i32
     enabled: bool
     broken: bool
     collide: bool
@@ -36,69 +36,72 @@ class Joint(Record):
     driven: bool
     restless: bool  # a drive seeks to move, so its bodies must not fall asleep
     anchored: bool  # false while both frames still hold poses in world space
-    frame_a: Pose  # in body A's axes
-    frame_b: Pose
-    break_force: float
-    break_torque: float
-    break_time: float
-
-    lower: Annotated[Span[float], 6]
-    upper: Annotated[Span[float], 6]
-    reach_axes: Annotated[Span[bool], 3]  # those over which the reach is measured
-    min_reach: float
-    max_reach: float
-    cone: Annotated[Span[float], 2]  # zero if there is none
-    twists_about_x: bool  # otherwise about whichever axis can turn farthest
-    limit_stiffness: Annotated[Span[float], LIMITS]
-    limit_damping: Annotated[Span[float], LIMITS]
-    limit_restitution: Annotated[Span[float], LIMITS]
-    limit_margin: Annotated[Span[float], LIMITS]  # a soft limit starts this far inside
-
-    stiffness: Annotated[Span[float], 6]
-    damping: Annotated[Span[float], 6]
-    target: Annotated[Span[float], 6]
-    target_velocity: Annotated[Span[float], 6]
-    max_force: Annotated[Span[float], 6]
-    accelerates: Annotated[Span[bool], 6]
-    aim: i32
-    target_rotation: Quat
-    free_spin: bool  # of the drive about X, as is the next
-    gear_ratio: float
-    friction: float
-    friction_coefficient: float
-    passive_row: i32  # that the next five act in; zero for none
-    spring_stiffness: float
-    spring_rest: float
-    viscous_friction: float
-    armature: float
-    effort: float
+    easing: bool  # the targets are moving from the old ones
     articulated: bool  # it is one of an articulation's own
     plastic: bool  # it stands for a bond that yields
-    easing: bool  # the targets are moving from these two
-    old_target: Annotated[Span[float], 6]
-    old_target_rotation: Quat
-
-    role: i32
     taut: bool  # see `tightening.py`
+    classified: bool  # the next two are up to date with its settings
+    rows_used: i32
+    twist_axis: i32
+    role: i32
     colour: i32  # in the solver
     place: i32  # eight times its batch, plus its lane
     slot_a: i32
     slot_b: i32
-    classified: bool  # the next two are up to date with its settings
-    rows_used: i32
-    twist_axis: i32
+    previous_a: i32
+    previous_b: i32
+
     stiffness_in_use: float  # the 1 / substep² at which it was last iterated; zero if it was not
     twist: float  # counts whole turns
     lock_force: Vec
     lock_torque: Vec
-    row_forces: Annotated[Span[float], ROWS]
-    gear_torque: float
     force: Vec  # on body B
     torque: Vec  # on body B, about its frame
     last_force: float  # sizes of the two, a step earlier
     last_torque: float
     force_overload: float  # impulse beyond the breaking load
     torque_overload: float
+    gear_torque: float
+    row_forces: Annotated[Span[f32], ROWS]
+
+    cone: Annotated[Span[float], 2]  # zero if there is none
+    lower: Annotated[Span[float], 6]
+    upper: Annotated[Span[float], 6]
+    frame_a: Pose  # in body A's axes
+    frame_b: Pose
+    break_force: float
+    break_torque: float
+    break_time: float
+    reach_axes: Annotated[Span[bool], 3]  # those over which the reach is measured
+    twists_about_x: bool  # otherwise about whichever axis can turn farthest
+    aim: i32
+    target_rotation: Quat
+    gear_ratio: float  # of the drive about X
+    armature: float
+    effort: float
+
+    limit_stiffness: Annotated[Span[float], LIMITS]
+    limit_damping: Annotated[Span[float], LIMITS]
+    limit_restitution: Annotated[Span[float], LIMITS]
+
+    limit_margin: Annotated[Span[float], LIMITS]  # a soft limit starts this far inside
+    min_reach: float
+    max_reach: float
+    stiffness: Annotated[Span[float], 6]
+    damping: Annotated[Span[float], 6]
+    target: Annotated[Span[float], 6]
+    target_velocity: Annotated[Span[float], 6]
+    max_force: Annotated[Span[float], 6]
+    accelerates: Annotated[Span[bool], 6]
+    free_spin: bool  # of the drive about X
+    friction: float
+    friction_coefficient: float
+    passive_row: i32  # that the next three, the armature and the effort act in; zero for none
+    spring_stiffness: float
+    spring_rest: float
+    viscous_friction: float
+    old_target: Annotated[Span[float], 6]
+    old_target_rotation: Quat
 
 
 class JointSide(Record):
@@ -174,6 +177,10 @@ class JointBatch(Lined):
     geared: bool
     sprung: bool
     aims_at_pose: bool
+    row_count: i32  # only the rows in use are stored, from...
+    first_row: i32  # ...this one of the solver's
+    row_numbers: Annotated[Span[i8], ROWS]  # of each that is stored
+    row_places: Annotated[Span[i8], ROWS]  # the reverse
     a: JointSide
     b: JointSide
     offset: WideVec  # between the frames' origins, as the step began
@@ -207,7 +214,6 @@ class JointBatch(Lined):
     turn_axes: Matrix[Wide]
     scales: Annotated[Span[Scale], 2]
     locks: Annotated[Span[Lock], 6]
-    rows: Annotated[Span[Row], ROWS]
     lock_force: WideVec  # impulses in world space, which outlast the basis
     lock_torque: WideVec
     response: Annotated[Span[Wide], 36]  # change of each speed for an impulse in each direction

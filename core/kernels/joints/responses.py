@@ -2,7 +2,8 @@
 
 from ..compiler.language import Span, Wide, WideVec, cross, dot, select, splat
 from ..maths import symmetric_times
-from .records import ROWS, JointBatch, JointSide, first_direction
+from ..solver.records import Solver, rows_of
+from .records import JointBatch, JointSide, first_direction
 from .rows import triple
 
 # Rounding in float32 could make the response of a small body on a long arm negative.
@@ -52,7 +53,7 @@ def _quadratic(matrix: Span[Wide], first: int, v: WideVec) -> Wide:
     )
 
 
-def find_responses(batch: JointBatch) -> None:
+def find_responses(solver: Solver, batch: JointBatch) -> None:
     response, reduced = batch.response, batch.reduced
     _add_response(batch, batch.a, True)
     _add_response(batch, batch.b, False)
@@ -73,9 +74,9 @@ def find_responses(batch: JointBatch) -> None:
             dot(batch.shift_axes[k], batch.lock_force) if k < 3 else dot(batch.turn_axes[k - 3], batch.lock_torque)
         )
         lock.impulse = carried * lock.held
-    for k in range(ROWS):
-        if batch.rows_used >> k & 1:
-            row, first = batch.rows[k], first_direction(k)
-            moved = _quadratic(reduced, first, row.along)
-            movable = (row.used * batch.intact > 0.0) & (moved > batch.scales[first // 3].least_response)
-            row.mass, row.impulse = select(movable, 1.0 / moved, 0.0), select(movable, row.impulse, 0.0)
+    for at in range(batch.row_count):
+        k, row = batch.row_numbers[at], rows_of(solver, batch)[at]
+        first = first_direction(k)
+        moved = _quadratic(reduced, first, row.along)
+        movable = (row.used * batch.intact > 0.0) & (moved > batch.scales[first // 3].least_response)
+        row.mass, row.impulse = select(movable, 1.0 / moved, 0.0), select(movable, row.impulse, 0.0)

@@ -6,6 +6,7 @@ from ..compiler.language import Lane, Vec, Vector, greater, lane, lesser
 from ..elementary import rotation_vector, turn_by
 from ..maths import HUGE, ZERO, Quat, Quaternion, compose, inverse, largest, length, squared, unrotate
 from ..sleep import is_simulated
+from ..solver.records import rows_of
 from ..state import State
 from .records import (
     CONE,
@@ -117,7 +118,7 @@ def _bearing_load(state: State, joint: Joint) -> float:
 def _load_row(state: State, row: Lane, joint: Joint, k: int, turns: float) -> None:
     own = own_row(joint, k)
     clear_row(row)
-    if not _uses(joint, own):
+    if not (joint.rows_used >> k & 1 and (k >= FIRST_FRICTION or _uses(joint, own))):
         return
     row.used, row.impulse = 1.0, joint.row_forces[own] * state.solver.h
     limit = own - FIRST_LIMIT
@@ -189,12 +190,10 @@ def load_rows(state: State, batch: JointBatch, place: int, joint: Joint, turns: 
     """`turns` is the part of the twist that is kept out of float32."""
     one = lane(batch, place)
     _load_locks(batch, place, joint, turns)
-    for k in range(ROWS):
-        if batch.rows_used >> k & 1:
-            _load_row(
-                state, one.rows[k], joint, k, turns if k == 3 or k == FIRST_LIMIT + 3 or k == FIRST_PASSIVE + 1 else 0.0
-            )
-            batch.sprung = batch.sprung or one.rows[k].stiffness > 0.0 or (k >= 3 and joint.aim == SLERP)
+    for at in range(batch.row_count):
+        k, row = batch.row_numbers[at], lane(rows_of(state.solver, batch)[at], place)
+        _load_row(state, row, joint, k, turns if k == 3 or k == FIRST_LIMIT + 3 or k == FIRST_PASSIVE + 1 else 0.0)
+        batch.sprung = batch.sprung or row.stiffness > 0.0 or (k >= 3 and joint.aim == SLERP)
     flags = Vector(_flag(joint.reach_axes[0]), _flag(joint.reach_axes[1]), _flag(joint.reach_axes[2]))
     one.reach_axes, one.aim, one.gear_ratio = _cycled_vector(joint, flags), float(joint.aim), joint.gear_ratio
     one.cone = Vector(1.0, joint.cone[0], joint.cone[1]) if joint.cone[0] > 0.0 else ZERO + 1.0

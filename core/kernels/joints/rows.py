@@ -2,7 +2,7 @@
 
 from ..compiler.language import Span, Vector, Wide, WideVec, cross, dot, gather, greater, lesser, select, splat, sqrt
 from ..maths import HUGE, TINY, ZERO, clamp, squared, transposed_times, widened
-from ..solver.records import CLOSING, SOFTNESS, Solver
+from ..solver.records import CLOSING, SOFTNESS, Solver, row_of, rows_of
 from .records import FIRST_LIMIT, FIRST_PASSIVE, REACH, ROWS, SLERP, JointBatch, Row, Scale, first_direction
 
 
@@ -62,9 +62,8 @@ def note_coasting(solver: Solver, batch: JointBatch) -> None:
         batch.coasting = splat(0.0)
         for k in range(FIRST_PASSIVE, ROWS):
             if batch.rows_used >> k & 1:
-                batch.coasting += (
-                    dot(batch.rows[k].along, triple(batch.speeds, first_direction(k))) * batch.rows[k].used
-                )
+                row = row_of(solver, batch, k)
+                batch.coasting += dot(row.along, triple(batch.speeds, first_direction(k))) * row.used
 
 
 def _aim_limit(row: Row, scale: Scale, speed: Wide, bend: Wide, h: float, relaxing: bool) -> None:
@@ -89,15 +88,15 @@ def _aim_limit(row: Row, scale: Scale, speed: Wide, bend: Wide, h: float, relaxi
     row.goal = select(hard, select(abs(row.bounce) > 0.0, row.bounce, goal), row.goal)
 
 
-def _share_torque_limit(batch: JointBatch) -> None:
+def _share_torque_limit(solver: Solver, batch: JointBatch) -> None:
     """A SLERP drive's limit is on the size of its torque, so its three rows share it by what each wants."""
     wanted, speeds = batch.column, triple(batch.speeds, 3)
     for k in range(3):
-        row = batch.rows[3 + k]
+        row = row_of(solver, batch, 3 + k)
         wanted[k] = row_impulse(row, dot(row.along, speeds))
     size = sqrt(squared(triple(wanted, 0)))
     for k in range(3):
-        row = batch.rows[3 + k]
+        row = row_of(solver, batch, 3 + k)
         shared = (batch.aim > SLERP - 0.5) & (size > row.max_impulse)
         bound = row.max_impulse * (abs(wanted[k]) / (size + TINY))
         row.least, row.most = select(shared, -bound, row.least), select(shared, bound, row.most)
@@ -109,21 +108,25 @@ def row_impulse(row: Row, speed: Wide) -> Wide:
     return share * row.pull + (1.0 - share) * (row.impulse + row.mass * (row.goal - speed))
 
 
-def aim_rows(batch: JointBatch, h: float, relaxing: bool) -> None:
+def _aim_limit_row(batch: JointBatch, row: Row, k: int, h: float, relaxing: bool) -> None:
+    speeds, bend = triple(batch.speeds, first_direction(k)), splat(0.0)
+    speed = dot(row.along, speeds)
+    if k == REACH:  # moving across the radius lengthens it
+        across = greater(squared(speeds * batch.reach_axes) - speed * speed, 0.0)
+        bend = 0.5 * h * across / (batch.reach + h * sqrt(across) + TINY)
+    _aim_limit(row, batch.scales[first_direction(k) // 3], speed, bend, h, relaxing)
+
+
+def aim_rows(solver: Solver, batch: JointBatch) -> None:
     """Springs keep the aim that they took as the substep began."""
-    for k in range(0 if relaxing else FIRST_LIMIT):
-        if batch.rows_used >> k & 1:
-            aim_spring(batch.rows[k], h)
+    h, relaxing = solver.h, solver.relaxing
+    for at in range(batch.row_count):
+        k, row = batch.row_numbers[at], rows_of(solver, batch)[at]
+        if FIRST_LIMIT <= k < FIRST_PASSIVE:
+            _aim_limit_row(batch, row, k, h, relaxing)
+        elif not relaxing and k < FIRST_LIMIT:
+            aim_spring(row, h)
+        elif not relaxing:
+            _aim_passive(batch, row, h)
     if batch.aims_at_pose and not relaxing:
-        _share_torque_limit(batch)
-    for k in range(FIRST_PASSIVE, FIRST_PASSIVE if relaxing else ROWS):
-        if batch.rows_used >> k & 1:
-            _aim_passive(batch, batch.rows[k], h)
-    for k in range(FIRST_LIMIT, FIRST_PASSIVE):
-        if batch.rows_used >> k & 1:
-            row, speeds, bend = batch.rows[k], triple(batch.speeds, first_direction(k)), splat(0.0)
-            speed = dot(row.along, speeds)
-            if k == REACH:  # moving across the radius lengthens it
-                across = greater(squared(speeds * batch.reach_axes) - speed * speed, 0.0)
-                bend = 0.5 * h * across / (batch.reach + h * sqrt(across) + TINY)
-            _aim_limit(row, batch.scales[first_direction(k) // 3], speed, bend, h, relaxing)
+        _share_torque_limit(solver, batch)

@@ -4,7 +4,7 @@ from ..compiler.language import Vector, cross, dot, greater, lesser
 from ..joints.records import first_direction
 from ..maths import ZERO, Symmetric, outer, squared, symmetric_inverse, symmetric_times
 from ..state import State
-from .links import lane_at
+from .links import row_at
 from .records import Link, Mechanism, Mechanisms
 from .spatial import Six, added, impulse_from, inner, joined, momentum, nothing, plus_scaled, rigid
 from .tree import motion_of
@@ -54,7 +54,7 @@ def weigh_acceleration_drives(state: State, mechanism: Mechanism) -> None:
         link = pool.links[index]
         root = pool.links[int(link.efforts[0])]
         for k in range(link.first_row, link.first_row + (0 if link.is_rope else link.row_count)):
-            row, motion = lane_at(state.solver, link.place).rows[pool.rows[k].row], nothing()
+            row, motion = row_at(state.solver, link.place, pool.rows[k].row), nothing()
             if row.per_mass == 0.0 or squared(row.along) < 1e-6:
                 continue
             for j in range(3):

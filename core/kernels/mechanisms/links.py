@@ -23,7 +23,7 @@ from ..maths import (
     tensor,
     unrotate,
 )
-from ..solver.records import Solver
+from ..solver.records import Solver, row_of
 from ..state import Body, State
 from .records import BETWEEN, SWAY, Link, Mechanism, Mechanisms
 from .spatial import Six, nothing
@@ -35,6 +35,16 @@ WILD_TURN = 1.5  # rad in a substep; a link that is whipped faster would feed it
 
 def lane_at(solver: Solver, place: int) -> Lane:
     return lane(solver.joint_batches[place // LANES], place % LANES)
+
+
+def row_at(solver: Solver, place: int, number: int) -> Lane:
+    return lane(row_of(solver, solver.joint_batches[place // LANES], number), place % LANES)
+
+
+def uses_row(solver: Solver, place: int, number: int) -> bool:
+    return (
+        solver.joint_batches[place // LANES].rows_used >> number & 1 != 0 and row_at(solver, place, number).used > 0.0
+    )
 
 
 def velocity_in(solver: Solver, slot: int) -> Six:
@@ -71,8 +81,8 @@ def load_link(state: State, link: Link) -> None:
         ),
     )
     for k in range(ROWS):
-        if solver.joint_batches[link.place // LANES].rows_used >> k & 1 and one.rows[k].used > 0.0:
-            pool.rows[pool.row_count].row, pool.rows[pool.row_count].impulse = k, one.rows[k].impulse
+        if uses_row(solver, link.place, k):
+            pool.rows[pool.row_count].row, pool.rows[pool.row_count].impulse = k, row_at(solver, link.place, k).impulse
             pool.row_count += 1
             link.row_count += 1
     if link.free_count == 6 and link.row_count == 1 and pool.rows[link.first_row].row == REACH:
@@ -144,10 +154,11 @@ def aim_link(pool: Mechanisms, solver: Solver, mechanism: Mechanism, link: Link,
         if spring.row == SWAY:
             spring.impulse = spring.impulse if relaxing else 0.0
             continue
-        copy_aim(spring, one.rows[spring.row], one.intact)
-        mechanism.bounces = mechanism.bounces or one.rows[spring.row].bounce != 0.0
+        row = row_at(solver, link.place, spring.row)
+        copy_aim(spring, row, one.intact)
+        mechanism.bounces = mechanism.bounces or row.bounce != 0.0
         if not relaxing:
-            start_substep(spring, one.rows[spring.row].impulse)
+            start_substep(spring, row.impulse)
         keep_state_possible(spring)
 
 
@@ -161,7 +172,7 @@ def store_link(state: State, link: Link) -> None:
     solver.velocities[link.slot] = pack(velocity, spin)
     for k in range(link.first_row, link.first_row + link.row_count):
         if pool.rows[k].row != SWAY:
-            lane_at(solver, link.place).rows[pool.rows[k].row].impulse = pool.rows[k].impulse
+            row_at(solver, link.place, pool.rows[k].row).impulse = pool.rows[k].impulse
 
 
 def report_load(solver: Solver, link: Link) -> None:

@@ -131,7 +131,7 @@ def place_mechanism(state: State, work: Workspace, k: int) -> None:
 def _aim_batch(state: State, work: Workspace, index: int) -> None:
     solver = state.solver
     measure_speeds(solver, solver.joint_batches[index], not solver.relaxing)
-    aim_rows(solver.joint_batches[index], solver.h, solver.relaxing)
+    aim_rows(solver, solver.joint_batches[index])
 
 
 def _aim(state: State, work: Workspace, k: int) -> None:

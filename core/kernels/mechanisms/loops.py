@@ -1,6 +1,6 @@
 """The locks and rows of joints that close loops, and geared drives, as extras."""
 
-from ..compiler.language import LANES, Lane, cross, dot
+from ..compiler.language import Lane, cross, dot
 from ..joints.records import FIRST_LIMIT, LOOP, ROWS, Joint, first_direction
 from ..joints.row_settings import is_geared
 from ..maths import HUGE, ZERO, squared, times
@@ -8,7 +8,7 @@ from ..sleep import is_simulated
 from ..solver.records import CLOSING
 from ..state import State
 from .extras import add_term, start_terms
-from .links import lane_at
+from .links import lane_at, row_at, uses_row
 from .records import Extra, Mechanism
 from .spatial import Six
 from .springs import copy_aim, keep_state_possible, start_substep
@@ -28,8 +28,7 @@ def extra_rows(state: State, joint: Joint) -> int:
     one, bits = lane_at(state.solver, joint.place), is_geared(joint) << GEAR
     if joint.role == LOOP:
         for k in range(ROWS):
-            if state.solver.joint_batches[joint.place // LANES].rows_used >> k & 1:
-                bits |= (one.rows[k].used > 0.0) << k
+            bits |= uses_row(state.solver, joint.place, k) << k
         for k in range(6):
             bits |= (one.locks[k].locked > 0.0) << (FIRST_LOCK + k)
     return bits
@@ -63,8 +62,9 @@ def aim_joint_extra(state: State, mechanism: Mechanism, extra: Extra, relaxing: 
         spring.pull, spring.resistance, spring.least, spring.most = 0.0, HUGE, -HUGE * one.intact, HUGE * one.intact
         spring.goal = 0.0 if relaxing else -CLOSING * one.locks[lock].error / state.solver.h
     else:
-        copy_aim(spring, one.rows[spring.row], one.intact)
-        last = one.rows[spring.row].impulse
+        row = row_at(state.solver, joint.place, spring.row)
+        copy_aim(spring, row, one.intact)
+        last = row.impulse
     linear, angular = _unit_impulse(one, extra)
     extra.idle = spring.resistance >= 0.5 * HUGE and FIRST_LIMIT <= spring.row < GEAR
     if spring.resistance >= 0.5 * HUGE:
@@ -84,11 +84,11 @@ def aim_joint_extra(state: State, mechanism: Mechanism, extra: Extra, relaxing: 
 
 
 def store_joint_extra(state: State, extra: Extra) -> None:
-    one = lane_at(state.solver, state.joints[extra.joint].place)
+    place = state.joints[extra.joint].place
     if extra.spring.row == GEAR:
-        one.gear.impulse = extra.spring.impulse
+        lane_at(state.solver, place).gear.impulse = extra.spring.impulse
     elif extra.spring.row < FIRST_LOCK:
-        one.rows[extra.spring.row].impulse = extra.spring.impulse
+        row_at(state.solver, place, extra.spring.row).impulse = extra.spring.impulse
 
 
 def report_joint_extras(state: State, mechanism: Mechanism) -> None:

@@ -11,7 +11,7 @@ from ..solver.bodies import list_bodies, load_bodies
 from ..state import DONE, FULL, State
 from .accelerations import weigh_acceleration_drives
 from .grouping import find_mechanisms
-from .links import lane_at, load_link, place_link
+from .links import load_link, place_link, row_at
 from .records import AT_LEAST, BETWEEN, SWAY, Link
 from .tree import clear_requests, factor, propagate
 
@@ -39,7 +39,7 @@ def _resist_with_drives(state: State, link: Link) -> None:
     pool = state.mechanisms
     for k in range(link.first_row, link.first_row + link.row_count):
         spring = pool.rows[k]
-        row = lane_at(state.solver, link.place).rows[REACH if spring.row == SWAY else spring.row]
+        row = row_at(state.solver, link.place, REACH if spring.row == SWAY else spring.row)
         gain = BLOW_TIME * (row.damping + BLOW_TIME * row.stiffness)
         spring.state = BETWEEN if spring.row < FIRST_FRICTION and pool.compliance < HUGE else AT_LEAST
         spring.along, spring.resistance = row.along, lesser(gain / (pool.compliance + 1e-30), HUGE)
@@ -59,10 +59,9 @@ def respond(state: State) -> int:
     state.touch_count = touches
     colour_joints(state)
     load_bodies(state)
-    state.wanted.joint_batches, state.wanted.rows = solver.joint_batch_count, solver.joint_batch_count * LANES * ROWS
-    if state.wanted.joint_batches > len(solver.joint_batches) or state.wanted.rows > len(pool.rows):
+    state.wanted.rows = solver.joint_batch_count * LANES * ROWS
+    if state.wanted.rows > len(pool.rows) or not load_joints(state):
         return FULL
-    load_joints(state)
     for index in range(solver.joint_batch_count):
         place_batch(solver, solver.joint_batches[index], 0.0)
     mechanism, pool.row_count = pool.items[0], 0

@@ -1,6 +1,6 @@
 """Bodies in the solver: loading them, integrating them, and taking the result."""
 
-from ..ballast import lightness
+from ..ballast import lightness, solver_mass
 from ..collision.records import Workspace
 from ..compiler.language import (
     LANES,
@@ -24,6 +24,7 @@ from ..compiler.language import (
 )
 from ..crew import for_each, release_lock, take_lock
 from ..elementary import exponential
+from ..lulls import lull_inertia
 from ..mass import has_locked_turns
 from ..maths import (
     TINY,
@@ -85,15 +86,15 @@ def _load_forces(solver: Solver, body: Body, slot: int, share: float) -> None:
 def _load(state: State, slot: int) -> None:
     solver = state.solver
     body, one = state.bodies[solver.slot_bodies[slot]], _start_slot(solver, slot)
-    body.slot, share = slot, lightness(body) if body.ballast > 0.0 else 1.0
+    body.slot, share = slot, lightness(body)
     solver.velocities[slot], solver.islands[slot] = pack(body.velocity, body.spin), solver.body_slots[body.island]
     _load_forces(solver, body, slot, share)
     most, least, free = largest(body.moments), smallest(body.moments), not has_locked_turns(body)
     traits = Vector(1.0, 1.0 if body.joint_count else 0.0, 1.0 if free and most >= SLENDER * least else 0.0)
     solver.inverses[slot] = pack(body.inverse_mass * share, body.inverse_inertia.diagonal * share)
     solver.traits[slot] = pack(body.inverse_inertia.off * share, traits)
-    one.mass = body.total_mass + body.ballast
-    one.easing = sqrt(0.5 * SAG * body.thickness * (length(body.acceleration) + body.thickness))
+    one.mass = solver_mass(body)
+    one.easing = sqrt(0.5 * SAG * body.thickness * (length(body.acceleration) + body.thickness) / lull_inertia(body))
     if least >= (1.0 - 1e-4) * most:
         one.inertia = Symmetric(body.moments * (1.0 / share), ZERO)
         return

@@ -49,7 +49,7 @@ from ..maths import (
 from ..state import Body, State
 from ..tolerances import GRAZE
 from .colouring import claim_colour, for_each_batch, lay_out_colours, next_place, start_colouring
-from .contacts import apply_impulse, lever_of, patch_impulses, triples_in
+from .contacts import apply_impulse, lever_of, patch_impulses, response_of, triples_in
 from .records import ContactBatch, ContactSide, Solver
 
 SLIDING = 0.05  # sizes a second, beyond which friction is dynamic
@@ -140,8 +140,9 @@ def _load_points(batch: ContactBatch, manifolds: Across) -> tuple[WideVec, WideV
     arm_a, arm_b, total = widened(ZERO), widened(ZERO), splat(0.0)
     for k in range(batch.point_count):
         point, source = batch.points[k], manifolds.points[k]
-        point.response, counts = source.arm_a, select(point.gap <= near, 1.0, 0.0)  # until there is a response
-        arm_a, arm_b = where(counts, arm_a + point.response, arm_a), where(counts, arm_b + source.arm_b, arm_b)
+        own, counts = source.arm_a, select(point.gap <= near, 1.0, 0.0)
+        point.x, point.y, point.drift = own.x, own.y, own.z  # until the middle is known
+        arm_a, arm_b = where(counts, arm_a + own, arm_a), where(counts, arm_b + source.arm_b, arm_b)
         total += counts
     share = 1.0 / greater(total, 1.0)
     return arm_a * share, arm_b * share
@@ -200,7 +201,7 @@ def _load(state: State, work: Workspace, index: int) -> None:
     pace = squared(batch.surface)
     for k in range(batch.point_count):
         source, point = manifolds.points[k], batch.points[k]
-        present, offset = point.gap < ABSENT, point.response - arm_a
+        present, offset = point.gap < ABSENT, Vector(point.x, point.y, point.drift) - arm_a
         point.x, point.y = select(present, dot(offset, axes.x), 0.0), select(present, dot(offset, axes.y), 0.0)
         point.impulse = select(present, source.force * h, 0.0)
         point.drift = select(present, source.drift + carried.z + turning.x * point.y - turning.y * point.x, 0.0)
@@ -258,8 +259,7 @@ def _finish(solver: Solver, batch: ContactBatch) -> None:
     least = 1e-7 * (masses.x + masses.y + masses.z) + 1e-30
     for k in range(batch.point_count):
         point = batch.points[k]
-        point.gap, point.response = point.separation, symmetric_times(normal, lever_of(point))
-        response = dot(lever_of(point), point.response)
+        point.gap, response = point.separation, dot(lever_of(point), response_of(batch, point))
         point.mass = select(response > least, 1.0 / response, 0.0)
         point.impulse = select(response > least, point.impulse, 0.0)
     pressure, grip = patch_impulses(batch)
@@ -278,7 +278,7 @@ def load_contacts(state: State) -> None:
 def _store(state: State, work: Workspace, index: int) -> None:
     _fetch_manifolds(state, index + 1)
     batch, rate = state.solver.contact_batches[index], 1.0 / state.solver.h
-    manifolds = across(state.manifolds, batch.manifolds, work.replaced[0])
+    manifolds = across(state.manifolds, batch.manifolds, work.unread)
     total, depth = splat(0.0), splat(0.0)
     for k in range(batch.point_count):
         point, kept = batch.points[k], manifolds.points[k]

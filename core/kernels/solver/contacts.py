@@ -51,6 +51,15 @@ def _at(point: WidePoint, triple: WideVec) -> Wide:
     return triple.x + (triple.y * point.y - triple.z * point.x)
 
 
+def response_of(batch: ContactBatch, point: WidePoint) -> WideVec:
+    """Of the normal triple, to an impulse at the point. Working it out is quicker than fetching it."""
+    diagonal, off = batch.normal_response
+    x, y = point.x, point.y
+    return Vector(
+        diagonal.x + off.z * y - off.y * x, off.z + diagonal.y * y - off.x * x, off.y + off.x * y - diagonal.z * x
+    )
+
+
 class Motion(NamedTuple):
     linear_a: WideVec
     angular_a: WideVec
@@ -173,7 +182,7 @@ def _press_together(solver: Solver, batch: ContactBatch, approach: WideVec, rela
         step = greater(lacking, -point.impulse) * batch.careful
         speed = select(mass > 0.0, step / mass, 0.0)
         slope, softness = slope + speed * lacking, softness + speed * step * (1.0 - mass / (point.mass + TINY))
-        change, effect = change + lever_of(point) * step, effect + point.response * step
+        change, effect = change + lever_of(point) * step, effect + response_of(batch, point) * step
     share = lesser(slope / (greater(dot(change, effect), 0.0) + softness + TINY), 1.0)
     for k in range(batch.point_count):
         point = batch.points[k]
@@ -194,7 +203,7 @@ def _press(solver: Solver, batch: ContactBatch, approach: WideVec, relaxing: boo
         still, mass = _law(point, batch.deepest, rate, relaxing)
         point.impulse = greater(still - mass * _at(point, approach), 0.0)
         added = point.impulse - held
-        approach += point.response * added
+        approach += response_of(batch, point) * added
         change += lever_of(point) * added
     return change
 
@@ -212,18 +221,18 @@ def _fetch(solver: Solver, part: Record, lines: int) -> None:
 
 
 def fetch_grips(solver: Solver, index: int) -> None:
-    _fetch(solver, _batch_ahead(solver, index).b, 10)
+    _fetch(solver, _batch_ahead(solver, index).points[3], 7)
 
 
 def push(state: State, work: Workspace, index: int) -> None:
     """Friction is left to the relaxing pass, and meanwhile acts as it did there."""
     solver, batch = state.solver, state.solver.contact_batches[index]
     ahead = _batch_ahead(solver, index)
-    _fetch(solver, ahead, 10)
+    _fetch(solver, ahead, 7)
     motion, axes = _read(batch, solver.velocities), batch.axes
-    _fetch(solver, ahead.a, 12)
+    _fetch(solver, ahead.a, 15)
     change = _press(solver, batch, _triples(batch, motion)[0], False)
-    _fetch(solver, ahead.points[0], 5 * batch.point_count)
+    _fetch(solver, ahead.points[0], (7 * batch.point_count + 1) // 2)
     _write(solver.velocities, batch, motion, axes.z * change.x, axes.x * change.y + axes.y * change.z)
 
 
@@ -231,18 +240,18 @@ def relax(state: State, work: Workspace, index: int) -> None:
     """Take back the velocity that only served to push shapes apart."""
     solver, batch = state.solver, state.solver.contact_batches[index]
     ahead = _batch_ahead(solver, index)
-    _fetch(solver, ahead, 10)
+    _fetch(solver, ahead, 7)
     measure_gaps(solver, batch)
-    _fetch(solver, ahead.a, 12)
+    _fetch(solver, ahead.a, 15)
     motion = _read(batch, solver.velocities)
     approach, slip = _triples(batch, motion)
     if batch.driven:
         slip += batch.surface
     change = _press(solver, batch, approach, True)
-    _fetch(solver, ahead.points[0], 5 * batch.point_count)
+    _fetch(solver, ahead.points[0], (7 * batch.point_count + 1) // 2)
     moments, second_moment = _moments(batch)
     pressure = pressure_of(moments, second_moment)
-    _fetch(solver, ahead.b, 17)
+    _fetch(solver, ahead.points[3], 15)
     held = Vector(batch.grip.x, batch.grip.y, batch.twist)
     batch.grip = gripped(batch, batch.grip, slip + times(batch.coupling, change), pressure)
     friction = about_centre(batch.grip, pressure)

@@ -6,8 +6,8 @@ A body's velocity is a row (see `pack`) in its slot. Slot 0 stands for everythin
 from typing import Annotated
 
 from ..collision.records import Manifold
-from ..compiler.language import LANES, Lined, Record, Span, Wide, WideVec, i32
-from ..joints.records import JointBatch
+from ..compiler.language import LANES, Lined, Record, Span, Wide, WideVec, i32, tail
+from ..joints.records import JointBatch, Row
 from ..maths import Matrix, Quaternion, Symmetric
 
 LEVELS = 13
@@ -44,7 +44,6 @@ class WidePoint(Record):
     gap: Wide  # now
     drift: Wide
     mass: Wide
-    response: WideVec  # of the normal triple, to an impulse here
     impulse: Wide
 
 
@@ -67,21 +66,21 @@ class ContactBatch(Lined):
     driven: bool  # some lane touches a surface that moves by itself
     bouncy: bool
     any_careful: bool
-    friction: Wide
     deepest: Wide  # the most overlap that adds to the push
     axes: Matrix[Wide]  # two tangents, then the normal
     a: ContactSide
     b: ContactSide
+    normal_response: Symmetric[Wide]  # change of the normal triple for an impulse in it
+    points: Annotated[Span[WidePoint], 4]
     grip: WideVec  # friction impulse at the centre of pressure, with the twist as a force at the patch's radius
     twist: Wide  # friction's angular impulse about the centre
     springy: Wide  # 1 if more than one body's mass may be behind it
     kept: Wide  # share of its impulses that unloading leaves
     forgiven: Wide  # overlap that unloading has added to the slack
+    friction: Wide
     friction_response: Symmetric[Wide]
     coupling: Matrix[Wide]  # change of the friction triple for an impulse in the normal one
-    points: Annotated[Span[WidePoint], 4]
     surface: WideVec  # the friction triple that kinematic bodies add
-    normal_response: Symmetric[Wide]  # change of the normal triple for an impulse in it
     restitution: Wide
     least_bounce: Wide  # slower approaches do not bounce
     pressed: Wide  # normal impulse since the step began
@@ -137,8 +136,19 @@ class Solver(Record):
     joint_colours: Colouring
     joint_batches: Span[JointBatch]
     joint_batch_count: int
+    joint_rows: Span[Row]
     iterated_count: int  # these batches come first, and then those of mechanisms
     breakable: bool
     taut: bool  # some joint is
     tightened: bool  # in this pass
     no_manifold: Manifold  # all zero
+
+
+def rows_of(solver: Solver, batch: JointBatch) -> Span[Row]:
+    """Its first `row_count` are the batch's."""
+    return tail(solver.joint_rows, batch.first_row)
+
+
+def row_of(solver: Solver, batch: JointBatch, number: int) -> Row:
+    """One that is in use."""
+    return solver.joint_rows[batch.first_row + batch.row_places[number]]

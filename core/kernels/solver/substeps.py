@@ -122,11 +122,10 @@ def _load_level(state: State) -> bool:
     colour_joints(state)
     load_bodies(state)
     solver.batch_count = colour_contacts(state)
-    if solver.batch_count > len(solver.contact_batches) or solver.joint_batch_count > len(solver.joint_batches):
-        state.wanted.contact_batches, state.wanted.joint_batches = solver.batch_count, solver.joint_batch_count
+    if solver.batch_count > len(solver.contact_batches):
+        state.wanted.contact_batches = solver.batch_count
         return False
-    load_joints(state)
-    if not list_mechanisms(state):
+    if not (load_joints(state) and list_mechanisms(state)):
         return False
     load_mechanisms(state)
     load_contacts(state)

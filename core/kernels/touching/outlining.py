@@ -4,7 +4,7 @@ from ..compiler.language import Vec, cross, dot, greater, stage, tail
 from ..geometry.hull import build_hull, hull_vertex
 from ..geometry.records import HULL
 from ..geometry.tree import lay_out, node_count, order_items, refit, set_leaf
-from ..maths import HUGE, Z_AXIS, ZERO, Bounds, empty_bounds, including, inflated, largest, length, unit
+from ..maths import HUGE, Z_AXIS, ZERO, Bounds, empty_bounds, including, inflated, largest, length, renormalised, unit
 from .records import CONVEX, ROD, Facet, Solid, Touching
 
 LEAK = 1e-3  # share of a surface's area that may face one way with nothing facing back, while it counts as closed
@@ -33,7 +33,7 @@ def _outline_hull(work: Touching, solid: Solid) -> None:
     for k in range(pool.face_count):
         face, facet = pool.faces[k], work.facets[solid.first_facet + k]
         facet.first_corner, facet.corner_count = work.corner_count + face.first_corner, face.corner_count
-        facet.normal = face.normal
+        facet.normal = renormalised(face.normal)
     work.corner_count += pool.corner_count
 
 

@@ -21,7 +21,7 @@ def deepest_overlap(world):
     for body in world.bodies:
         fresh.add_body(body.shape, position=body.position, rotation=body.rotation)
     fresh.step(1e-6)
-    pairs = fresh._engine.memory["pairs"][: fresh._record["pair_count"]]
+    pairs = fresh._engine.pairs_in_use()
     return np.inf if pairs["tangled"].any() else pairs["leeway"].max(initial=0)
 
 

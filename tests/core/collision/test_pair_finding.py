@@ -32,7 +32,7 @@ def test_pairs_match_brute_force_through_motion_and_edits():
         for name, value in edits.items():
             setattr(world.bodies[random.integers(len(world.bodies))], name, value())
         world.step(FRAME)
-        pairs = world._engine.memory["pairs"][: world._record["pair_count"]]
+        pairs = world._engine.memory["neighbours"][: world._record["neighbour_count"]]
         found = np.sort(np.c_[pairs["collider_a"], pairs["collider_b"]]).tolist()
         assert sorted(found) == pairs_by_brute_force(world)
     assert len(found) > 50
