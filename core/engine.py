@@ -83,6 +83,7 @@ class Engine:
         for span in ("glances", "refitted", "moved", "met_ranges"):
             reserve(span, colliders)
         reserve("tree.nodes", tree_nodes(colliders))
+        reserve("old_leaves", colliders // LANES + 1)
         self.reserve_tree_room(colliders)
         slots = bodies + 2 * LANES
         if joints:  # each end that moves without being simulated has a slot of its own

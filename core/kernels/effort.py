@@ -14,6 +14,7 @@ from .islands import find_islands
 from .lulls import LEVELS_IN_A_HALVING, choose_lull, slow_tremors, time_quiet
 from .maths import TINY, clamp, length, squared
 from .mechanisms.grouping import find_mechanisms
+from .prediction import active_body
 from .sleep import is_nearly_still, is_simulated
 from .solver.records import LEVELS
 from .stacks import HEAP, steady_stacks
@@ -39,7 +40,7 @@ def substeps_at(level: int) -> int:
 
 
 def _start_body(state: State, work: Workspace, k: int) -> None:
-    body = state.bodies[state.active[k]]
+    body = active_body(state, k, 12)
     body.island, body.most_mass = state.roots[state.active[k]], body.total_mass
     body.demand, body.calm_demand, body.blow_demand, body.constraints, body.tallest = 0.0, 0.0, 0.0, 0, 0
     body.firm_demand = squared(body.spin) * (1.0 / (TURN_PER_SUBSTEP * TURN_PER_SUBSTEP))

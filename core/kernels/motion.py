@@ -10,7 +10,7 @@ from .elementary import turn_by
 from .geometry.mesh import move_vertices
 from .glue.following import follow_carrier
 from .maths import TINY, compose, length, normalised, rotate, squared
-from .prediction import active_body, take_out_failing
+from .prediction import active_body, active_with_colliders, take_out_failing
 from .sleep import count_down_to_sleep, is_simulated, settle, stabilize
 from .state import DONE, DYNAMIC, Body, State
 
@@ -18,7 +18,7 @@ SNAGGED = 3  # steps; a ricochet is held back for fewer
 
 
 def _guard(state: State, work: Workspace, k: int) -> None:
-    body = state.bodies[state.active[k]]
+    body = active_body(state, k, 4)
     body.guarded = is_simulated(body) and may_have_tunnelled(state, body)
     if body.guarded:
         body.guarded_travel = safe_travel(state, work, state.active[k], body)
@@ -48,7 +48,7 @@ def _hold_back(body: Body, travel: Vec) -> None:
 
 
 def _move(state: State, work: Workspace, k: int) -> None:
-    body = active_body(state, k)
+    body = active_with_colliders(state, k)
     if not body.awake or body.carried:
         return
     if _floats_with_others(state, body):

@@ -63,18 +63,23 @@ def wake_in_fields(state: State) -> None:
             wake(state, index)
 
 
-def active_body(state: State, k: int) -> Body:
-    """For a pass over all of them, which would otherwise spend most of its time waiting for memory."""
-    ahead = state.bodies[state.active[lesser(k + 4, state.active_count - 1)]]
-    prefetch(ahead, 9)
-    next_one = state.bodies[state.active[lesser(k + 2, state.active_count - 1)]]
-    if next_one.collider_count:
-        prefetch(state.colliders[next_one.first_collider], 7)
+def active_body(state: State, k: int, lines: int) -> Body:
+    """For a pass that reads so many cache lines of each, which would otherwise spend most of its time waiting."""
+    prefetch(state.bodies[state.active[lesser(k + 4 + 16 // lines, state.active_count - 1)]], lines)
     return state.bodies[state.active[k]]
 
 
+def active_with_colliders(state: State, k: int) -> Body:
+    next_one = state.bodies[state.active[lesser(k + 2, state.active_count - 1)]]
+    if next_one.collider_count:
+        collider = state.colliders[next_one.first_collider]
+        prefetch(collider, 7)
+        prefetch(state.glances[next_one.first_collider], 1)
+    return active_body(state, k, 9)
+
+
 def _predict(state: State, work: Workspace, k: int) -> None:
-    body, dt, swerve = active_body(state, k), state.dt, 0.0
+    body, dt, swerve = active_with_colliders(state, k), state.dt, 0.0
     if body.carried:
         carrier = state.bodies[body.carrier]
         around = cross(carrier.spin, body.centre - carrier.centre)
@@ -106,7 +111,7 @@ def _predict(state: State, work: Workspace, k: int) -> None:
 
 def take_out_failing(state: State, first: int) -> None:
     for k in range(first, state.active_count):
-        if state.bodies[state.active[k]].failing:
+        if active_body(state, k, 1).failing:
             fail(state, state.active[k])
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 from .collision.records import Collider, Glance, Lot, Manifold, Neighbours, Pair, Touch, Workspace
 from .compiler.language import Counter, Lined, Record, Span, Vec, Vector, f32, i8, i32
 from .geometry.records import Geometries
-from .geometry.tree import Tree
+from .geometry.tree import Node, Tree
 from .glue.records import Glue, Sketch
 from .joints.records import Joint
 from .maths import Pose, Quat, Symmetric
@@ -316,6 +316,7 @@ class State(Record):
     glances: Span[Glance]  # by collider
 
     tree: Tree
+    old_leaves: Span[Node]  # beside the tree's: the fat bounds that neighbours were last found with
     tree_size: int
     moves_since_build: int
     refitted: Span[bool]  # by collider: it has left its fat bounds since pairs were last found
@@ -324,7 +325,7 @@ class State(Record):
     moved_count: int
     met: Span[i32]  # the colliders that they have newly met
     met_count: Counter
-    met_ranges: Span[Acquaintances]  # beside `moved`
+    met_ranges: Span[Acquaintances]  # by collider
     neighbours: Span[Neighbours]
     neighbour_count: int
     neighbour_places: Span[i32]  # as long as `neighbours`: where each is to move to

@@ -3,10 +3,21 @@
 Two colliders are already listed exactly if their old bounds overlapped, so no table is needed.
 """
 
-from ..compiler.language import LANES, add_to, copy_record, greater, lesser, stage, task
+from ..compiler.language import LANES, add_to, copy_record, greater, lane, lesser, lowest_bit, prefetch, stage, task
 from ..crew import for_each
 from ..geometry.records import BOX, MESH
-from ..geometry.tree import halve_run, lay_out, node_count, query, refit, set_leaf, widest_run
+from ..geometry.tree import (
+    halve_run,
+    lanes_meeting,
+    lay_out,
+    node_count,
+    query,
+    query_leaves,
+    refit,
+    set_inner_leaf,
+    set_leaf,
+    widest_run,
+)
 from ..maths import HUGE, ZERO, Bounds, empty_bounds, overlap, smallest
 from ..ragdolls.records import NO_EXCUSE
 from ..sleep import mover_of, wake_if_dynamic
@@ -60,6 +71,11 @@ def may_collide(state: State, index_a: int, index_b: int) -> bool:
     return True
 
 
+def _previous_bounds(state: State, index: int) -> Bounds:
+    collider = state.colliders[index]
+    return empty_bounds() if collider.renewed else collider.old_fat if state.refitted[index] else collider.fat
+
+
 def _halve_run(state: State, work: Workspace, run: int) -> None:
     tree = state.tree
     halve_run(tree.items, tree.centres, tree.keys, run * tree.run_width, tree.run_width, state.collider_count)
@@ -73,6 +89,15 @@ def _place_leaf(state: State, work: Workspace, place: int) -> None:
     collider = state.colliders[state.tree.items[place]]
     collider.place = place
     set_leaf(state.tree.nodes, place, collider.fat)
+    set_inner_leaf(state.old_leaves, place, _previous_bounds(state, state.tree.items[place]))
+
+
+def _move_leaf(state: State, work: Workspace, k: int) -> None:
+    prefetch(state.colliders[state.moved[lesser(k + 8, state.moved_count - 1)]], 1)
+    collider = state.colliders[state.moved[k]]
+    set_leaf(state.tree.nodes, collider.place, collider.fat)
+    if collider.renewed:
+        set_inner_leaf(state.old_leaves, collider.place, empty_bounds())
 
 
 def _rebuild_tree(state: State) -> None:
@@ -93,7 +118,7 @@ def _rebuild_tree(state: State) -> None:
 
 def _update_tree(state: State) -> None:
     state.moved_count = 0
-    for place in range(state.collider_count):  # in the tree's order, so that each search finds the last one's nodes
+    for place in range(state.collider_count):  # in the tree's order, which new neighbours then keep
         index = state.tree.items[place] if state.tree_size == state.collider_count else place
         state.moved[state.moved_count] = index
         state.moved_count += state.refitted[index]
@@ -101,9 +126,7 @@ def _update_tree(state: State) -> None:
     if state.tree_size != state.collider_count or state.moves_since_build > MOVES_PER_BUILD * state.collider_count:
         _rebuild_tree(state)
     else:
-        for k in range(state.moved_count):
-            collider = state.colliders[state.moved[k]]
-            set_leaf(state.tree.nodes, collider.place, collider.fat)
+        for_each(state, task(_move_leaf), 0, state.moved_count, 128)
     refit(state.tree.nodes, state.collider_count)
 
 
@@ -138,29 +161,45 @@ def _drop_parted(state: State) -> None:
                 copy_record(near, state.neighbours[state.neighbour_count])
 
 
-def _previous_bounds(state: State, index: int) -> Bounds:
-    collider = state.colliders[index]
-    return empty_bounds() if collider.renewed else collider.old_fat if state.refitted[index] else collider.fat
+def _is_newly_met(state: State, index: int, other_index: int) -> bool:
+    collider, other = state.colliders[index], state.colliders[other_index]
+    if (other_index <= index and state.refitted[other_index]) or collider.body < 0 or other.body < 0:
+        return False
+    if overlap(_previous_bounds(state, index), _previous_bounds(state, other_index)):
+        return False
+    return overlap(collider.fat, other.fat) and may_collide(state, collider.body, other.body)
 
 
-def _find_newly_met(state: State, work: Workspace, k: int) -> None:
-    """Past the end of `met` it only counts."""
-    index, count = state.moved[k], 0
-    collider, previous = state.colliders[index], _previous_bounds(state, index)
-    for hit in range(colliders_within(state, work, collider.fat) if collider.body >= 0 else 0):
-        other_index = work.hits[hit]
-        if other_index <= index and state.refitted[other_index]:
-            continue
-        other = state.colliders[other_index]
-        if overlap(previous, _previous_bounds(state, other_index)) or other.body < 0:
-            continue
-        if overlap(collider.fat, other.fat) and may_collide(state, collider.body, other.body):
-            work.hits[count] = other_index
-            count += 1
+def _list_newly_met(state: State, work: Workspace, place: int, leaves: int) -> None:
+    """Among the leaves in `work.inner_hits`. Past the end of `met` it only counts."""
+    nodes, old, index, count = state.tree.nodes, state.old_leaves, state.tree.items[place], 0
+    for k in range(leaves):
+        leaf = work.inner_hits[k]
+        bits = lanes_meeting(nodes[leaf], nodes[place // LANES], place % LANES)
+        bits &= ~lanes_meeting(old[leaf], old[place // LANES], place % LANES)
+        while bits:
+            other, bits = leaf * LANES + lowest_bit(bits), bits & (bits - 1)
+            if other < state.collider_count and _is_newly_met(state, index, state.tree.items[other]):
+                work.hits[count], count = state.tree.items[other], count + 1
     first = add_to(state.met_count, count) if count else 0
-    state.met_ranges[k].first, state.met_ranges[k].count = first, count
+    state.met_ranges[index].first, state.met_ranges[index].count = first, count
     for hit in range(count if first + count <= len(state.met) else 0):
         state.met[first + hit] = work.hits[hit]
+
+
+def _find_newly_met(state: State, work: Workspace, leaf: int) -> None:
+    """The moved colliders of a leaf lie together, so they share one search of the tree."""
+    tree, moved, bounds = state.tree, 0, empty_bounds()
+    for k in range(lesser(LANES, state.collider_count - leaf * LANES)):
+        if state.refitted[tree.items[leaf * LANES + k]]:
+            one, moved = lane(tree.nodes[leaf], k), moved | 1 << k
+            bounds = Bounds(lesser(bounds.low, one.low), greater(bounds.high, one.high))
+    if moved:
+        bounds = Bounds(greater(bounds.low, -0.5 * HUGE), lesser(bounds.high, 0.5 * HUGE))
+        leaves = query_leaves(tree.nodes, node_count(state.tree_size) - 1, bounds, work.pending, work.inner_hits)
+        while moved:
+            _list_newly_met(state, work, leaf * LANES + lowest_bit(moved), leaves)
+            moved &= moved - 1
 
 
 def _introduce(state: State, near: Neighbours, first: int, second: int) -> None:
@@ -177,10 +216,11 @@ def _introduce(state: State, near: Neighbours, first: int, second: int) -> None:
 
 
 def _introduce_all(state: State, work: Workspace, k: int) -> None:
-    met = state.met_ranges[k]
+    met, collider = state.met_ranges[state.moved[k]], state.colliders[state.moved[k]]
     for hit in range(met.count):
         _introduce(state, state.neighbours[met.place + hit], state.moved[k], state.met[met.first + hit])
-    state.colliders[state.moved[k]].renewed = state.refitted[state.moved[k]] = False
+    collider.renewed = state.refitted[state.moved[k]] = False
+    set_inner_leaf(state.old_leaves, collider.place, collider.fat)
 
 
 def _note_tree_place(state: State, work: Workspace, index: int) -> None:
@@ -218,16 +258,14 @@ def find_pairs(state: State) -> int:
         _update_tree(state)
         _drop_parted(state)
     state.met_count.value = 0
-    for_each(state, task(_find_newly_met), 0, state.moved_count, 16)
+    for_each(state, task(_find_newly_met), 0, (state.collider_count + LANES - 1) // LANES, 8)
     count = state.met_count.value
     if count > len(state.met) or state.neighbour_count + count > len(state.neighbours):
         state.wanted.met, state.wanted.neighbours = count, state.neighbour_count + count
         return FULL
     for k in range(state.moved_count):
-        state.met_ranges[k].place, state.neighbour_count = (
-            state.neighbour_count,
-            state.neighbour_count + state.met_ranges[k].count,
-        )
+        met = state.met_ranges[state.moved[k]]
+        met.place, state.neighbour_count = state.neighbour_count, state.neighbour_count + met.count
     for_each(state, task(_introduce_all), 0, state.moved_count, 128)
     state.any_refitted, state.wanted.met, state.unsorted_neighbours = False, 0, state.unsorted_neighbours + count
     if state.neighbour_count >= SORTED_FROM and 2 * state.unsorted_neighbours > state.neighbour_count:

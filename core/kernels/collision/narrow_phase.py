@@ -78,11 +78,14 @@ def _review(state: State, near: Neighbours) -> None:
     near.listed = 0
     if is_touching(state, near):
         pair, listed, at = state.pairs[near.pair], 0, state.pairs[near.pair].first_manifold
+        a, b = movers(state, pair)
         while at >= 0:
             manifold = state.manifolds[at]
+            manifold.simulated_a, manifold.simulated_b = is_simulated(a), is_simulated(b)
+            manifold.driven = a.awake != is_simulated(a) or b.awake != is_simulated(b)
             manifold.slack, near.urgent = pair.slack, near.urgent or needs_following_up(state, manifold)
             listed, at = listed + 1, manifold.next
-        (a, b), near.points = movers(state, pair), state.manifolds[pair.first_manifold].count
+        near.points = state.manifolds[pair.first_manifold].count
         near.listed = listed if is_simulated(a) or is_simulated(b) else 0
 
 
@@ -164,13 +167,11 @@ def _place_lots(state: State, lots: int) -> int:
 
 def _describe_touch(state: State, touch: Touch, index: int) -> None:
     manifold = state.manifolds[index]
-    a, b = state.bodies[manifold.body_a], state.bodies[manifold.body_b]
     touch.manifold, touch.body_a, touch.body_b = index, manifold.body_a, manifold.body_b
     touch.normal, touch.load, touch.count = manifold.normal, manifold.load, manifold.count
-    touch.simulated_a, touch.simulated_b, touch.solved = is_simulated(a), is_simulated(b), manifold.last_force >= 0.0
-    touch.driver = (
-        touch.body_a if a.awake != touch.simulated_a else touch.body_b if b.awake != touch.simulated_b else -1
-    )
+    touch.simulated_a, touch.simulated_b = manifold.simulated_a, manifold.simulated_b
+    touch.solved = manifold.last_force >= 0.0
+    touch.driver = (manifold.body_b if manifold.simulated_a else manifold.body_a) if manifold.driven else -1
 
 
 def _list_touches(state: State, work: Workspace, lot: int) -> None:

@@ -130,7 +130,10 @@ class Manifold(Lined):
     next: i32  # of the same pair, or in the free list
     body_a: i32  # that it pushes: the carrier of a glued piece
     body_b: i32
-    count: i32
+    count: i8
+    simulated_a: bool
+    simulated_b: bool
+    driven: bool  # the body that is not simulated is moving
     depth: f32  # of the overlap that the solver left
     load: f32  # total normal force, at its least over the last two steps
     last_force: f32  # negative until it has been solved once

@@ -119,6 +119,13 @@ def set_leaf(nodes: Span[Node], place: int, bounds: Bounds) -> None:
     leaf.low, leaf.high = _rounded_out(bounds)
 
 
+def set_inner_leaf(nodes: Span[Node], place: int, bounds: Bounds) -> None:
+    """Rounded inwards, so that leaves which overlap prove that their bounds do."""
+    leaf = lane(nodes[place // LANES], place % LANES)
+    leaf.low = bounds.low + abs(bounds.low) * FLOAT32_ROUNDING
+    leaf.high = bounds.high - abs(bounds.high) * FLOAT32_ROUNDING
+
+
 def _greatest(v: WideVec) -> Vec:
     return Vector(lane_max(v.x)[0], lane_max(v.y)[0], lane_max(v.z)[0])
 
@@ -150,6 +157,12 @@ def _overlapping(node: Node, low: WideVec, high: WideVec) -> Mask:
     return greater(greater(gap.x, gap.y), gap.z) <= 0.0
 
 
+def lanes_meeting(node: Node, other: Node, place: int) -> int:
+    """A bit for each of the node's lanes that overlaps one lane of the other."""
+    one = lane(other, place)
+    return lane_bits(_overlapping(node, widened(one.low), widened(one.high)))
+
+
 def _descend(
     node: Node, index: int, bits: int, pending: Span[i32], waiting: int, hits: Span[i32], found: int
 ) -> tuple[int, int]:
@@ -175,6 +188,20 @@ def query(nodes: Span[Node], root: int, bounds: Bounds, pending: Span[i32], hits
         node = nodes[index]
         bits = lane_bits(_overlapping(node, low, high))
         waiting, found = _descend(node, index, bits, pending, waiting - 1, hits, found)
+    return found
+
+
+def query_leaves(nodes: Span[Node], root: int, bounds: Bounds, pending: Span[i32], leaves: Span[i32]) -> int:
+    """As `query`, for the nodes that hold the items. `bounds` are made of the tree's own."""
+    low, high = widened(bounds.low), widened(bounds.high)
+    pending[0], waiting, found = root, 1, 0
+    while waiting:
+        index = pending[waiting - 1]
+        node, waiting = nodes[index], waiting - 1
+        if node.first_child < 0:
+            leaves[found], found = index, found + 1
+        else:
+            waiting = _descend(node, index, lane_bits(_overlapping(node, low, high)), pending, waiting, leaves, 0)[0]
     return found
 
 

@@ -99,10 +99,14 @@ def _find_members(state: State, work: Workspace, index: int) -> None:
         lane(batch, place).careful, batch.any_careful = 1.0 if careful else 0.0, batch.any_careful or careful
 
 
-def _fetch_manifolds(state: State, index: int) -> None:
-    if index < state.solver.batch_count:
-        for place in range(LANES):
-            prefetch(state.manifolds[greater(state.solver.contact_batches[index].manifolds[place], 0)], 4)
+def _fetch_manifolds(state: State, ahead: ContactBatch, quarter: int) -> None:
+    """A few at a time, since the processor stalls or drops them if too many are on their way."""
+    for place in range(2 * quarter, 2 * quarter + 2):
+        prefetch(state.manifolds[greater(ahead.manifolds[place], 0)], 4)
+
+
+def _batch_after(solver: Solver, index: int) -> ContactBatch:
+    return solver.contact_batches[lesser(index + 1, solver.batch_count - 1)]
 
 
 def _slender_inertia(body: Body, closing: float, dt: float) -> Symmetric[float]:
@@ -185,17 +189,21 @@ def _load_bounce(state: State, batch: ContactBatch, manifolds: Across) -> None:
 
 
 def _load(state: State, work: Workspace, index: int) -> None:
-    _fetch_manifolds(state, index + 1)
     solver, batch, h = state.solver, state.solver.contact_batches[index], state.solver.h
+    ahead = _batch_after(solver, index)
+    prefetch(_batch_after(solver, index + 1), 3)
+    _fetch_manifolds(state, ahead, 0)
     manifolds = across(state.manifolds, batch.manifolds, solver.no_manifold)
     normal = manifolds.normal
     tangent = wide_perpendicular(normal)
     axes = batch.axes = Matrix(tangent, cross(normal, tangent), normal)
     arm_a, arm_b = _load_points(batch, manifolds)
+    _fetch_manifolds(state, ahead, 1)
     driven, carried, turning = _driven_motion(state, batch, arm_a, arm_b)
     between = gather(solver.velocities, batch.slots_a)[0] - gather(solver.velocities, batch.slots_b)[0] + driven
     traits_a = _load_side(state, batch.a, batch.slots_a, arm_a, abs(dot(between, normal)))
     traits_b = _load_side(state, batch.b, batch.slots_b, arm_b, abs(dot(between, normal)))
+    _fetch_manifolds(state, ahead, 2)
     carried, turning = transposed_times(axes, carried), transposed_times(axes, turning)
     batch.surface = Vector(carried.x, carried.y, turning.z)
     pace = squared(batch.surface)
@@ -209,10 +217,11 @@ def _load(state: State, work: Workspace, index: int) -> None:
     batch.driven = lane_bits(pace > 0.0) != 0
     batch.springy, batch.deepest = greater(traits_a.x * traits_b.x, greater(traits_a.y, traits_b.y)), -manifolds.size
     batch.friction = _friction(manifolds, triples_in(solver.velocities, batch)[1] + batch.surface)
+    _fetch_manifolds(state, ahead, 3)
     friction = manifolds.friction
     batch.grip = Vector(dot(friction, axes.x), dot(friction, axes.y), manifolds.twist) * h
     _load_bounce(state, batch, manifolds)
-    _finish(solver, batch)
+    _finish(solver, batch, ahead)
     if batch.bouncy and not solver.bouncy:
         solver.bouncy = True
     if batch.driven and not solver.driven:
@@ -246,14 +255,17 @@ def _side_responses(side: ContactSide, axes: Matrix[Wide]) -> tuple[Symmetric[Wi
     return normal, friction, coupling
 
 
-def _finish(solver: Solver, batch: ContactBatch) -> None:
+def _finish(solver: Solver, batch: ContactBatch, ahead: ContactBatch) -> None:
     """Work out the responses, and note the velocity that last step's forces give."""
+    prefetch(ahead, 13)
     normal_a, friction_a, coupling_a = _side_responses(batch.a, batch.axes)
+    prefetch(ahead.b, 13)
     normal_b, friction_b, coupling_b = _side_responses(batch.b, batch.axes)
     normal = Symmetric(normal_a.diagonal + normal_b.diagonal, normal_a.off + normal_b.off)
     batch.normal_response = normal
     batch.friction_response = Symmetric(friction_a.diagonal + friction_b.diagonal, friction_a.off + friction_b.off)
     batch.coupling = Matrix(coupling_a.x + coupling_b.x, coupling_a.y + coupling_b.y, coupling_a.z + coupling_b.z)
+    prefetch(ahead.points[1], 10)
     # Locks can leave a direction with no response but rounding, which would take an enormous impulse.
     masses: WideVec = batch.a.inverse_mass + batch.b.inverse_mass
     least = 1e-7 * (masses.x + masses.y + masses.z) + 1e-30
@@ -262,6 +274,7 @@ def _finish(solver: Solver, batch: ContactBatch) -> None:
         point.gap, response = point.separation, dot(lever_of(point), response_of(batch, point))
         point.mass = select(response > least, 1.0 / response, 0.0)
         point.impulse = select(response > least, point.impulse, 0.0)
+    prefetch(ahead.points[3], 18)
     pressure, grip = patch_impulses(batch)
     batch.twist, batch.forgiven, batch.pressed = grip.z, splat(0.0), splat(0.0)
     apply_impulse(solver.carried, batch, pressure, grip)
@@ -276,7 +289,8 @@ def load_contacts(state: State) -> None:
 
 
 def _store(state: State, work: Workspace, index: int) -> None:
-    _fetch_manifolds(state, index + 1)
+    for quarter in range(4):
+        _fetch_manifolds(state, _batch_after(state.solver, index), quarter)
     batch, rate = state.solver.contact_batches[index], 1.0 / state.solver.h
     manifolds = across(state.manifolds, batch.manifolds, work.unread)
     total, depth = splat(0.0), splat(0.0)

@@ -228,7 +228,7 @@ def push(state: State, work: Workspace, index: int) -> None:
     """Friction is left to the relaxing pass, and meanwhile acts as it did there."""
     solver, batch = state.solver, state.solver.contact_batches[index]
     ahead = _batch_ahead(solver, index)
-    _fetch(solver, ahead, 7)
+    _fetch(solver, ahead, 8)
     motion, axes = _read(batch, solver.velocities), batch.axes
     _fetch(solver, ahead.a, 15)
     change = _press(solver, batch, _triples(batch, motion)[0], False)
@@ -240,7 +240,7 @@ def relax(state: State, work: Workspace, index: int) -> None:
     """Take back the velocity that only served to push shapes apart."""
     solver, batch = state.solver, state.solver.contact_batches[index]
     ahead = _batch_ahead(solver, index)
-    _fetch(solver, ahead, 7)
+    _fetch(solver, ahead, 8)
     measure_gaps(solver, batch)
     _fetch(solver, ahead.a, 15)
     motion = _read(batch, solver.velocities)
@@ -251,7 +251,7 @@ def relax(state: State, work: Workspace, index: int) -> None:
     _fetch(solver, ahead.points[0], (7 * batch.point_count + 1) // 2)
     moments, second_moment = _moments(batch)
     pressure = pressure_of(moments, second_moment)
-    _fetch(solver, ahead.points[3], 15)
+    _fetch(solver, ahead.points[3], 16)
     held = Vector(batch.grip.x, batch.grip.y, batch.twist)
     batch.grip = gripped(batch, batch.grip, slip + times(batch.coupling, change), pressure)
     friction = about_centre(batch.grip, pressure)

@@ -62,6 +62,9 @@ class ContactBatch(Lined):
 
     slots_a: Annotated[Span[i32], LANES]
     slots_b: Annotated[Span[i32], LANES]
+    manifolds: Annotated[Span[i32], LANES]
+    drivers: Annotated[Span[i32], LANES]  # see `Touch`
+    careful: Wide  # 1 for a patch of several points, in a small island that is not at rest
     point_count: i32
     driven: bool  # some lane touches a surface that moves by itself
     bouncy: bool
@@ -84,9 +87,6 @@ class ContactBatch(Lined):
     restitution: Wide
     least_bounce: Wide  # slower approaches do not bounce
     pressed: Wide  # normal impulse since the step began
-    careful: Wide  # 1 for a patch of several points, in a small island that is not at rest
-    manifolds: Annotated[Span[i32], LANES]
-    drivers: Annotated[Span[i32], LANES]  # see `Touch`
 
 
 class Colouring(Record):
