@@ -23,10 +23,11 @@ _BY_SLOT = (
     "vigour colour_masks"
 ).split()
 _GROWN = {  # the spans that each field of `Wanted` is the length of
-    "neighbours": ("neighbours", "neighbour_places"),
+    "neighbours": ("neighbours", "places"),
+    "manifolds": ("manifolds", "places"),
     "touches": ("touches", "stacked"),
     "links": ("mechanisms.links", "mechanisms.items", "mechanisms.chosen"),
-    **{name: (name,) for name in ("met", "pairs", "manifolds")},
+    **{name: (name,) for name in ("met", "pairs")},
     **{name: (f"solver.{name}",) for name in ("contact_batches", "joint_batches", "joint_rows")},
     **{name: (f"mechanisms.{name}",) for name in ("rows", "extras", "terms", "dense")},
 }

@@ -42,7 +42,7 @@ WORLD = Plan(
             "lots",
             "met",
             "met_ranges",
-            "neighbour_places",
+            "places",
         ),
         *("tree.centres", "tree.keys", "geometry.points", "geometry.drafts", "geometry.scratch"),
     ),

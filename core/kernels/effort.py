@@ -58,7 +58,7 @@ def _gather_at_roots(state: State) -> None:
     """Roots take the highest level among their bodies, and the least time for which it has been easy."""
     state.uneven = False
     for k in range(state.active_count):
-        body, root = state.bodies[state.active[k]], state.bodies[state.roots[state.active[k]]]
+        body, root = active_body(state, k, 1), state.bodies[state.roots[state.active[k]]]
         root.firm_demand = greater(root.firm_demand, body.firm_demand)
         root.heaviest, root.lightest = greater(root.heaviest, body.heaviest), lesser(root.lightest, body.lightest)
         root.least_substeps = greater(root.least_substeps, body.least_substeps)
@@ -122,7 +122,7 @@ def _choose_levels(state: State) -> None:
 
 
 def _follow_root(state: State, work: Workspace, k: int) -> None:
-    body = state.bodies[state.active[k]]
+    body = active_body(state, k, 4)
     if body.island != state.active[k]:
         body.level, body.easy_time = state.bodies[body.island].level, state.bodies[body.island].easy_time
     body.lull = state.bodies[body.island].island_lull

@@ -69,7 +69,7 @@ def _move(state: State, work: Workspace, k: int) -> None:
 @stage
 def end_step(state: State) -> int:
     note_floors(state)
-    take_out_failing(state, 0)
+    take_out_failing(state)
     if state.stabilization:
         stabilize(state)
     for_each(state, task(_guard), 0, state.active_count, 32)

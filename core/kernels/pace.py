@@ -2,6 +2,7 @@
 
 from .compiler.language import greater, lesser, sqrt
 from .maths import TINY, clamp, length
+from .prediction import active_body
 from .sleep import is_nearly_still
 from .state import DYNAMIC, Body, State
 
@@ -28,7 +29,7 @@ def _rate_for(body: Body, gravity: float) -> float:
 def steps_a_second(state: State) -> float:
     awake, total, hurry, most, driven, gravity = TINY, 0.0, 0.0, USUAL_RATE, 0.0, length(state.gravity)
     for k in range(state.active_count):
-        body = state.bodies[state.active[k]]
+        body = active_body(state, k, 3)
         rate = _rate_for(body, gravity)
         if body.kind == DYNAMIC:
             awake, most = awake + 1.0, greater(most, rate)

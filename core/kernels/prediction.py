@@ -75,7 +75,7 @@ def active_with_colliders(state: State, k: int) -> Body:
         collider = state.colliders[next_one.first_collider]
         prefetch(collider, 7)
         prefetch(state.glances[next_one.first_collider], 1)
-    return active_body(state, k, 9)
+    return active_body(state, k, 10)
 
 
 def _predict(state: State, work: Workspace, k: int) -> None:
@@ -99,7 +99,7 @@ def _predict(state: State, work: Workspace, k: int) -> None:
             not length(body.velocity) + length(body.spin) + length(body.acceleration) + abs(body.field_drag)
             < MAX_MAGNITUDE
         ):
-            body.failing = True
+            body.failing = state.any_failing = True
             return
         if squared(body.spin) > body.max_spin * body.max_spin and not body.carried:
             body.spin *= body.max_spin / length(body.spin)
@@ -109,17 +109,18 @@ def _predict(state: State, work: Workspace, k: int) -> None:
     show_motion(state, body, state.epoch)
 
 
-def take_out_failing(state: State, first: int) -> None:
-    for k in range(first, state.active_count):
-        if active_body(state, k, 1).failing:
+def take_out_failing(state: State) -> None:
+    for k in range(state.active_count if state.any_failing else 0):
+        if state.bodies[state.active[k]].failing:
             fail(state, state.active[k])
+    state.any_failing = False
 
 
 def predict_woken(state: State) -> bool:
     """Return whether any body has joined `active` since the last call."""
     first, state.predicted_count = state.predicted_count, state.active_count
     for_each(state, task(_predict), first, state.active_count, 32)
-    take_out_failing(state, first)
+    take_out_failing(state)
     return first < state.active_count
 
 
@@ -133,7 +134,7 @@ def begin_step(state: State) -> int:
             fit_tree(pool, pool.shapes[index], state.dt)
     count, state.active_count, state.predicted_count = state.active_count, 0, 0
     for k in range(count):
-        if state.bodies[state.active[k]].awake:
+        if active_body(state, k, 1).awake:
             state.active[state.active_count] = state.active[k]
             state.active_count += 1
     spread_wakes(state)

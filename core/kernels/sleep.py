@@ -166,18 +166,18 @@ def count_down_to_sleep(state: State, body: Body) -> None:
         if not slow:
             stay_awake(body)
         body.island_rests = slow and body.wake_counter <= 0.0
+        if body.island_rests and not state.any_drowsy:  # threads would fight over the cache line
+            state.any_drowsy = True
 
 
 def settle(state: State) -> None:
     """Put to sleep the islands whose every body is ready to."""
-    ready = False
-    for k in range(state.active_count):
+    count, state.any_drowsy = state.active_count if state.any_drowsy else 0, False
+    for k in range(count):
         body = state.bodies[state.active[k]]
-        if is_simulated(body):
-            ready = ready or body.island_rests
-            if not body.island_rests:
-                state.bodies[body.island].island_rests = False
-    for k in range(state.active_count if ready else 0):
+        if is_simulated(body) and not body.island_rests:
+            state.bodies[body.island].island_rests = False
+    for k in range(count):
         body = state.bodies[state.active[k]]
         if is_simulated(body) and state.bodies[body.island].island_rests:
             halt(body)

@@ -50,7 +50,8 @@ class Body(Lined):
     thickness: float  # radius of a ball that fits in its thinnest part
     total_mass: float
     most_mass: float  # that it may have with ballast
-    bracing: float  # what the least ballast multiplies its mass by
+    bracing: f32  # what the least ballast multiplies its mass by
+    quiet_time: f32  # for how long it could have been in a lull
 
     velocity: Vec
     spin: Vec
@@ -66,16 +67,27 @@ class Body(Lined):
     turn: Quat  # that the solver gave it in this step
     field_drag: float  # 1/s
 
+    static_friction: float
+    dynamic_friction: float
+    restitution: float
+    layers: int
+    clique: int  # bodies that share one do not collide; zero for none
+    friction_combine: i32
+    restitution_combine: i32
+    bone: i32
+    first_joint: i32
+    carrier: i32
+    failed: bool
+
     position: Vec
     rotation: Quat
     wake_counter: float
 
     acceleration: Vec
     spin_up: Vec  # angular acceleration
-    quiet_time: f32  # for how long it could have been in a lull
+    sleep_delay: float
     can_sleep: bool
     pushed: bool  # by a force or a torque of its own
-    failed: bool
     lock_position: Annotated[Span[bool], 3]
     lock_rotation: Annotated[Span[bool], 3]
 
@@ -92,18 +104,7 @@ class Body(Lined):
     moments: Vec
     principal: Quat  # turns principal axes into the body's
     articulation: i32
-    first_joint: i32
-    carrier: i32
     piece: i32
-
-    static_friction: float
-    dynamic_friction: float
-    restitution: float
-    friction_combine: i32
-    restitution_combine: i32
-    layers: int
-    clique: int  # bodies that share one do not collide; zero for none
-    strain: float  # the mass / substep² that its loads ask for
 
     demand: float  # at a root, the 1 / substep² that the island's loads ask for
     calm_demand: float  # at a root, the same for contacts whose bodies are calm
@@ -120,7 +121,7 @@ class Body(Lined):
     next_tier: i32
     tallest: i32  # at a root, the island's greatest tier
     changed: i32
-    bone: i32
+    strain: float  # the mass / substep² that its loads ask for
 
     group: i32  # towards the leader of the bodies that it is jointed to
     next_in_group: i32
@@ -156,7 +157,6 @@ class Body(Lined):
     island_momentum: Vector[f32]  # at a root, as is the next
     island_mass: f32
 
-    sleep_delay: float
     sleep_threshold: float
     sleep_speed: float
     sleep_spin: float
@@ -279,6 +279,8 @@ class State(Record):
     step_epoch: int  # the first epoch of this step
     events: int  # counts breaks and failures
     wakes_pending: bool
+    any_failing: bool
+    any_drowsy: bool  # some body is ready to sleep
     stirred: bool  # Python has changed something, so bodies that are not in `active` may need attention
     reporting: bool  # some body has a report threshold, or glue or `impact_speed` needs the impulses of contacts
     impact_speed: float  # from which hits are among the presses
@@ -328,7 +330,7 @@ class State(Record):
     met_ranges: Span[Acquaintances]  # by collider
     neighbours: Span[Neighbours]
     neighbour_count: int
-    neighbour_places: Span[i32]  # as long as `neighbours`: where each is to move to
+    places: Span[i32]  # as long as `neighbours` or `manifolds`: where each is to move to
     unsorted_neighbours: int
     pairs: Span[Pair]
     pair_top: int
@@ -339,6 +341,7 @@ class State(Record):
     manifolds: Span[Manifold]
     manifold_top: int
     free_manifold: int
+    scattered_manifolds: int  # handed out since they were last put in order
     touches: Span[Touch]  # the manifolds of this step
     touch_count: int
     stacked: Span[Support]  # as long as `touches`

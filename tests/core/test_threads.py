@@ -86,7 +86,7 @@ def motion(scene, threads):
 # A change to the solver that alters any bit must renew these, and every platform must then give the new ones.
 PINNED = {
     pile: "8f9893996edb920d",
-    rubble: "43c9a0a0cb333104",
+    rubble: "b549f7e601889cd4",
     chains: "6d2b3a0d7ab487c9",
     demolition: "51ac93d8efee3afd",
     weighted_chains: "db4fc3339f535453",

@@ -23,11 +23,11 @@ from ..ragdolls.records import NO_EXCUSE
 from ..sleep import mover_of, wake_if_dynamic
 from ..state import DONE, DYNAMIC, FULL, KINEMATIC, Body, State
 from ..tolerances import ROOMY
+from .ordering import keep_order
 from .pair_pool import free_pair, is_touching
 from .records import Neighbours, Workspace
 
 MOVES_PER_BUILD = 4  # for each collider, before the tree is ordered afresh
-SORTED_FROM = 2000  # neighbours; fewer stay in the cache in any order
 
 
 def _is_excused(state: State, earlier: int, later: int) -> bool:
@@ -142,14 +142,14 @@ def _mark_if_parted(state: State, work: Workspace, index: int) -> None:
     first, second = state.neighbours[index].collider_a, state.neighbours[index].collider_b
     a, b = state.colliders[first], state.colliders[second]
     moved = state.refitted[first] or state.refitted[second]
-    state.neighbour_places[index] = -1 if moved and (a.renewed or b.renewed or not overlap(a.fat, b.fat)) else index
+    state.places[index] = -1 if moved and (a.renewed or b.renewed or not overlap(a.fat, b.fat)) else index
 
 
 def _drop_parted(state: State) -> None:
     """The last fill the gaps."""
     for_each(state, task(_mark_if_parted), 0, state.neighbour_count, 512)
     for index in range(state.neighbour_count - 1, -1, -1):
-        if state.neighbour_places[index] < 0:
+        if state.places[index] < 0:
             near = state.neighbours[index]
             if is_touching(state, near):  # a support may have gone
                 wake_if_dynamic(state, state.pairs[near.pair].body_a)
@@ -223,33 +223,6 @@ def _introduce_all(state: State, work: Workspace, k: int) -> None:
     set_inner_leaf(state.old_leaves, collider.place, collider.fat)
 
 
-def _note_tree_place(state: State, work: Workspace, index: int) -> None:
-    state.neighbour_places[index] = state.colliders[state.neighbours[index].collider_a].place
-
-
-def _sort_neighbours(state: State) -> None:
-    """By their place in the tree. Each later pass then works through one region at a time, as does each thread."""
-    starts, places, total = state.moved, state.neighbour_places, 0
-    for_each(state, task(_note_tree_place), 0, state.neighbour_count, 512)
-    for place in range(state.collider_count):
-        starts[place] = 0
-    for index in range(state.neighbour_count):
-        starts[places[index]] += 1
-    for place in range(state.collider_count):
-        starts[place], total = total, total + starts[place]
-    for index in range(state.neighbour_count):
-        key = places[index]
-        places[index], starts[key] = starts[key], starts[key] + 1
-    for index in range(state.neighbour_count):
-        while places[index] != index:
-            to = places[index]
-            copy_record(state.work.neighbours, state.neighbours[to])
-            copy_record(state.neighbours[to], state.neighbours[index])
-            copy_record(state.neighbours[index], state.work.neighbours)
-            places[index], places[to] = places[to], to
-    state.unsorted_neighbours = 0
-
-
 @stage
 def find_pairs(state: State) -> int:
     if state.collider_count == 0 or (not state.any_refitted and state.tree_size == state.collider_count):
@@ -268,6 +241,5 @@ def find_pairs(state: State) -> int:
         met.place, state.neighbour_count = state.neighbour_count, state.neighbour_count + met.count
     for_each(state, task(_introduce_all), 0, state.moved_count, 128)
     state.any_refitted, state.wanted.met, state.unsorted_neighbours = False, 0, state.unsorted_neighbours + count
-    if state.neighbour_count >= SORTED_FROM and 2 * state.unsorted_neighbours > state.neighbour_count:
-        _sort_neighbours(state)
+    keep_order(state)
     return DONE

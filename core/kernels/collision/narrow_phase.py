@@ -67,8 +67,8 @@ def _fetch_rest(state: State, near: Neighbours) -> None:
     if is_touching(state, near):
         reusable = state.pairs[near.pair].reusable
         prefetch(state.manifolds[state.pairs[near.pair].first_manifold], 6 if reusable else 4)
-    prefetch(state.bodies[a.body], 4)
-    prefetch(state.bodies[b.body], 4)
+    prefetch(state.bodies[a.body], 5)
+    prefetch(state.bodies[b.body], 5)
     if not reusable:
         _fetch_hull(state.geometry, a.shape)
         _fetch_hull(state.geometry, b.shape)

@@ -59,7 +59,7 @@ def add_manifolds(state: State, pair: Pair, count: int) -> None:
     """A negative count takes some away."""
     take_lock(state)
     for _ in range(count):
-        index = state.free_manifold
+        index, state.scattered_manifolds = state.free_manifold, state.scattered_manifolds + 1
         if index < 0:
             index, state.manifold_top = state.manifold_top, state.manifold_top + 1
         else:

@@ -112,7 +112,7 @@ def _load_batch(state: State, work: Workspace, index: int) -> None:
     solver, batch = state.solver, state.solver.body_batches[index]
     iterations = 1
     for slot in range(index * LANES, index * LANES + LANES):
-        prefetch(_body_ahead(state, slot), 9)
+        prefetch(_body_ahead(state, slot), 10)
         if solver.slot_bodies[slot] >= 0:
             _load(state, slot)
             iterations = greater(iterations, state.bodies[solver.slot_bodies[slot]].velocity_iterations)
@@ -233,7 +233,8 @@ def _store(state: State, work: Workspace, slot: int) -> None:
     turn = lane(solver.body_batches[slot // LANES], slot % LANES).turn
     body.shove, body.travel, body.turn = travel - body.travel, travel, turn
     body.velocity, body.spin = linear_part(row), angular_part(row)
-    body.failing = not _is_finite(body)
+    if not _is_finite(body):
+        body.failing = state.any_failing = True
 
 
 def store_bodies(state: State) -> None:
