@@ -14,13 +14,14 @@ from .kernels.collision.records import LOTS_AT_LEAST, MAX_LOT
 from .kernels.compiler.language import LANES
 from .kernels.compiler.memory import Memory
 from .kernels.glue.records import CLOSING, JUDGING, OPENING, TENDING
+from .kernels.solver.records import REGION_SLOTS
 from .kernels.state import AGAIN, DONE, DYNAMIC, FULL, State
 
 # Of one collision step, while blows go on breaking glued clusters up. In a big collapse they never stop.
 MOST_SOLVES, MOST_SOLVES_OF_MANY, MANY_TOUCHES = 6, 3, 2000
 _BY_SLOT = (
     "slot_bodies velocities inverses traits moved turns pushes keeps carried before islands root_slots shedding spare "
-    "vigour colour_masks"
+    "vigour colour_masks border_masks"
 ).split()
 _GROWN = {  # the spans that each field of `Wanted` is the length of
     "neighbours": ("neighbours", "places"),
@@ -76,15 +77,17 @@ class Engine:
     def apply_edits(self) -> None:
         if not self.edited:
             return
+        self._free_building_room()
         reserve = self.memory.reserve
         bodies, joints, colliders = (int(self.state[f"{name}_count"]) for name in ("body", "joint", "collider"))
-        for span in ("active", "roots", "sags", "solver.body_slots"):
+        for span in ("active", "roots", "sags", "body_leaves", "solver.body_slots"):
             reserve(span, bodies)
         reserve("live_joints", joints)
         for span in ("glances", "refitted", "moved", "met_ranges"):
             reserve(span, colliders)
         reserve("tree.nodes", tree_nodes(colliders))
-        reserve("old_leaves", colliders // LANES + 1)
+        for span in ("old_leaves", "solver.leaf_slots"):
+            reserve(span, colliders // LANES + 1)
         self.reserve_tree_room(colliders)
         slots = bodies + 2 * LANES
         if joints:  # each end that moves without being simulated has a slot of its own
@@ -100,8 +103,17 @@ class Engine:
         for span in _BY_SLOT:
             reserve(f"solver.{span}", slots)
         reserve("solver.body_batches", slots // LANES)
+        reserve("solver.regions", slots // REGION_SLOTS + 1)
         self.memory.run(stages.apply_edits)
         self.edited, self.state["stirred"] = False, True
+
+    def _free_building_room(self) -> None:
+        """That of shapes which are now built. A large mesh needs far more than the broad phase does."""
+        if len(self.memory["tree.keys"]) > 2 * self.state["collider_count"]:
+            self.memory.empty("tree.centres")
+            self.memory.empty("tree.keys")
+        for span in ("points", "drafts", "scratch"):
+            self.memory.empty(f"geometry.{span}")
 
     def form_clusters(self) -> None:
         """Before a shove. Forming them merges their pieces' momenta, so a shove that came first would break nothing."""

@@ -7,7 +7,8 @@ A *strain* is a demand times the mass that meets it.
 
 from .ballast import note_strain
 from .collision.records import Touch, Workspace
-from .compiler.language import dot, greater, lesser, task
+from .compiler.language import dot, greater, lesser, prefetch, prefetch_fields, task
+from .compiler.layout import lines_of
 from .crew import for_each
 from .islands import simulated_end
 from .joints.records import ITERATED, Joint
@@ -15,7 +16,7 @@ from .mass import moment_across
 from .maths import HUGE, Pose, clamp, length, squared
 from .sleep import is_simulated
 from .solver.records import STIFFNESS
-from .stacks import measure_footprint
+from .stacks import may_be_support, measure_footprint
 from .state import DYNAMIC, Body, State
 from .tolerances import SAG
 
@@ -29,6 +30,7 @@ FLESH = 0.5  # of the firmness of other shapes, for a ragdoll's, which only stan
 JOINT_GAP = 0.01  # of the smaller body's radius
 JOINT_BEND = 0.004  # rad
 SWING_STABILITY = 0.5  # the most that (frequency of a link under tension * substep)² may be
+WEIGHED_LINES = lines_of(Body, "kind bone")
 
 
 def _weight(body: Body) -> float:
@@ -57,8 +59,12 @@ def _tree_blow_demand(state: State, touch: Touch, link: Body, other: Body, size:
 
 
 def _weigh_touch(state: State, work: Workspace, index: int) -> None:
-    touch = state.touches[index]
+    touch, ahead = state.touches[index], state.touches[lesser(index + 12, state.touch_count - 1)]
     a, b = state.bodies[touch.body_a], state.bodies[touch.body_b]
+    for body in (ahead.body_a, ahead.body_b):
+        prefetch_fields(state.bodies[body], WEIGHED_LINES)
+    if may_be_support(state, ahead):
+        prefetch(state.manifolds[ahead.manifold], 4)
     touch.root = state.roots[touch.body_a if touch.simulated_a else touch.body_b]
     size = lesser(a.thickness if a.kind == DYNAMIC else HUGE, b.thickness if b.kind == DYNAMIC else HUGE)
     touch.strain, touch.crush = touch.load / (STIFFNESS * SAG * size), 0.0

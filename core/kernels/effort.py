@@ -7,14 +7,15 @@ from .ballast import SHARE, allow_ballast, lend_ballast
 from .bracing import brace
 from .collision.records import Workspace
 from .compiler.language import greater, lesser, sqrt, stage, task
+from .compiler.layout import lines_of
 from .crew import for_each
 from .demands import gather_joints, gather_touches
+from .fetching import active_body
 from .glue.following import load_carriers
 from .islands import find_islands
 from .lulls import LEVELS_IN_A_HALVING, choose_lull, slow_tremors, time_quiet
 from .maths import TINY, clamp, length, squared
 from .mechanisms.grouping import find_mechanisms
-from .prediction import active_body
 from .sleep import is_nearly_still, is_simulated
 from .solver.records import LEVELS
 from .stacks import HEAP, steady_stacks
@@ -32,6 +33,9 @@ AFFORDABLE_WORK = 100_000  # an island's constraints times substeps, beyond whic
 CROWDED_SUBSTEPS = 24  # ...this many, in a step of the usual length
 USUAL_STEP = 1 / 48
 SAG_WORK, SAG_RATE = 384_000.0, 384.0  # the same for sag alone, which is never a disaster: a second, in the whole world
+STARTED_LINES = lines_of(Body, "kind spin lever shove position_iterations demand least_substeps tallest")
+GATHERED_LINES = lines_of(Body, "level demand least_substeps easy_time")
+FOLLOWING_LINES = lines_of(Body, "level spin ballast shove easy_time")
 
 
 def substeps_at(level: int) -> int:
@@ -40,7 +44,7 @@ def substeps_at(level: int) -> int:
 
 
 def _start_body(state: State, work: Workspace, k: int) -> None:
-    body = active_body(state, k, 12)
+    body = active_body(state, k, STARTED_LINES)
     body.island, body.most_mass = state.roots[state.active[k]], body.total_mass
     body.demand, body.calm_demand, body.blow_demand, body.constraints, body.tallest = 0.0, 0.0, 0.0, 0, 0
     body.firm_demand = squared(body.spin) * (1.0 / (TURN_PER_SUBSTEP * TURN_PER_SUBSTEP))
@@ -58,7 +62,7 @@ def _gather_at_roots(state: State) -> None:
     """Roots take the highest level among their bodies, and the least time for which it has been easy."""
     state.uneven = False
     for k in range(state.active_count):
-        body, root = active_body(state, k, 1), state.bodies[state.roots[state.active[k]]]
+        body, root = active_body(state, k, GATHERED_LINES), state.bodies[state.roots[state.active[k]]]
         root.firm_demand = greater(root.firm_demand, body.firm_demand)
         root.heaviest, root.lightest = greater(root.heaviest, body.heaviest), lesser(root.lightest, body.lightest)
         root.least_substeps = greater(root.least_substeps, body.least_substeps)
@@ -122,7 +126,7 @@ def _choose_levels(state: State) -> None:
 
 
 def _follow_root(state: State, work: Workspace, k: int) -> None:
-    body = active_body(state, k, 4)
+    body = active_body(state, k, FOLLOWING_LINES)
     if body.island != state.active[k]:
         body.level, body.easy_time = state.bodies[body.island].level, state.bodies[body.island].easy_time
     body.lull = state.bodies[body.island].island_lull

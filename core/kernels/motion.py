@@ -1,24 +1,30 @@
 """Ends a collision step: bodies take their new poses, and islands that have come to rest fall asleep."""
 
 from .collision.colliders import place_colliders
-from .collision.records import Workspace
+from .collision.records import Collider, Workspace
 from .collision.seams import note_floors
 from .collision.sweep import may_have_tunnelled, safe_travel
 from .compiler.language import Vec, lesser, stage, task
+from .compiler.layout import lines_of
 from .crew import for_each
 from .elementary import turn_by
+from .fetching import active_body, fetch_collider
 from .geometry.mesh import move_vertices
 from .glue.following import follow_carrier
 from .maths import TINY, compose, length, normalised, rotate, squared
-from .prediction import active_body, active_with_colliders, take_out_failing
+from .prediction import take_out_failing
 from .sleep import count_down_to_sleep, is_simulated, settle, stabilize
 from .state import DONE, DYNAMIC, Body, State
 
 SNAGGED = 3  # steps; a ricochet is held back for fewer
+GUARDED_LINES, STRUCK_LINES = lines_of(Body, "kind travel shove"), lines_of(Collider, "struck")
+MOVED_LINES = lines_of(Body, "kind centre turn rotation can_sleep local_centre")
+PLACED_LINES = lines_of(Collider, "geometry shape rotation local")
 
 
 def _guard(state: State, work: Workspace, k: int) -> None:
-    body = active_body(state, k, 4)
+    fetch_collider(state, k, STRUCK_LINES)
+    body = active_body(state, k, GUARDED_LINES)
     body.guarded = is_simulated(body) and may_have_tunnelled(state, body)
     if body.guarded:
         body.guarded_travel = safe_travel(state, work, state.active[k], body)
@@ -48,7 +54,8 @@ def _hold_back(body: Body, travel: Vec) -> None:
 
 
 def _move(state: State, work: Workspace, k: int) -> None:
-    body = active_with_colliders(state, k)
+    fetch_collider(state, k, PLACED_LINES)
+    body = active_body(state, k, MOVED_LINES)
     if not body.awake or body.carried:
         return
     if _floats_with_others(state, body):

@@ -1,8 +1,9 @@
 """Chooses how often to look for collisions. In a large scene the typical body decides, not the most hurried."""
 
 from .compiler.language import greater, lesser, sqrt
+from .compiler.layout import lines_of
+from .fetching import active_body
 from .maths import TINY, clamp, length
-from .prediction import active_body
 from .sleep import is_nearly_still
 from .state import DYNAMIC, Body, State
 
@@ -15,6 +16,7 @@ CROWD_SHARE = 0.7  # of the mean rate that its bodies ask for, which a larger sc
 # In a fast crowd, longer steps meet so many more pairs that they save nothing. These are thicknesses in a step.
 STRIDE, PACKED_STRIDE = 0.5, 0.2
 PACKED = 2.0  # contacts for each body
+PACE_LINES = lines_of(Body, "kind velocity lever")
 
 
 def _rate_for(body: Body, gravity: float) -> float:
@@ -29,7 +31,7 @@ def _rate_for(body: Body, gravity: float) -> float:
 def steps_a_second(state: State) -> float:
     awake, total, hurry, most, driven, gravity = TINY, 0.0, 0.0, USUAL_RATE, 0.0, length(state.gravity)
     for k in range(state.active_count):
-        body = active_body(state, k, 3)
+        body = active_body(state, k, PACE_LINES)
         rate = _rate_for(body, gravity)
         if body.kind == DYNAMIC:
             awake, most = awake + 1.0, greater(most, rate)

@@ -1,9 +1,11 @@
 """Begins a collision step: the forces on each body, and where it may go."""
 
 from .collision.colliders import bound_motion, note_moved, show_motion
-from .collision.records import Workspace
-from .compiler.language import cross, greater, lesser, prefetch, stage, task
+from .collision.records import Collider, Workspace
+from .compiler.language import cross, greater, lesser, stage, task
+from .compiler.layout import lines_of
 from .crew import for_each
+from .fetching import active_body, fetch_collider, fetch_vertices
 from .fields import field_force
 from .geometry.mesh import fit_tree
 from .mass import is_given, update_inverse_inertia, without_locked
@@ -13,6 +15,8 @@ from .state import DONE, DYNAMIC, STATIC, Body, State
 from .tolerances import MAX_MAGNITUDE
 
 IN_WORLD, IN_BODY = range(2)
+BODY_LINES = lines_of(Body, "kind velocity travel shove rotation acceleration max_spin inverse_inertia moments")
+COLLIDER_LINES = lines_of(Collider, "fat size shape")
 
 
 def renew_pairs(state: State, body: Body) -> None:
@@ -63,23 +67,10 @@ def wake_in_fields(state: State) -> None:
             wake(state, index)
 
 
-def active_body(state: State, k: int, lines: int) -> Body:
-    """For a pass that reads so many cache lines of each, which would otherwise spend most of its time waiting."""
-    prefetch(state.bodies[state.active[lesser(k + 4 + 16 // lines, state.active_count - 1)]], lines)
-    return state.bodies[state.active[k]]
-
-
-def active_with_colliders(state: State, k: int) -> Body:
-    next_one = state.bodies[state.active[lesser(k + 2, state.active_count - 1)]]
-    if next_one.collider_count:
-        collider = state.colliders[next_one.first_collider]
-        prefetch(collider, 7)
-        prefetch(state.glances[next_one.first_collider], 1)
-    return active_body(state, k, 10)
-
-
 def _predict(state: State, work: Workspace, k: int) -> None:
-    body, dt, swerve = active_with_colliders(state, k), state.dt, 0.0
+    fetch_collider(state, k, COLLIDER_LINES)
+    fetch_vertices(state, k)
+    body, dt, swerve = active_body(state, k, BODY_LINES), state.dt, 0.0
     if body.carried:
         carrier = state.bodies[body.carrier]
         around = cross(carrier.spin, body.centre - carrier.centre)

@@ -31,13 +31,19 @@ def _footprint(manifold: Manifold, graze: float) -> float:
     return 0.5 * (total2 - squared(total) / touching) / touching if touching >= 3 else 0.0
 
 
+def may_be_support(state: State, touch: Touch) -> bool:
+    upward = dot(touch.normal, state.gravity)
+    level = upward * upward > LEVEL_GROUND * LEVEL_GROUND * squared(state.gravity)
+    return level & (touch.count >= 3) & touch.simulated_a & touch.simulated_b
+
+
 def measure_footprint(state: State, touch: Touch) -> None:
     touch.footprint, upward = 0.0, -dot(touch.normal, state.gravity)
-    if touch.count < 3 or upward * upward <= LEVEL_GROUND * LEVEL_GROUND * squared(state.gravity):
+    if not may_be_support(state, touch):
         return
     a, b = state.bodies[touch.body_a], state.bodies[touch.body_b]
     # Requiring the centres to rise as well means that no chain of supports can loop.
-    if touch.simulated_a and touch.simulated_b and dot(a.centre - b.centre, state.gravity) * upward < 0.0:
+    if dot(a.centre - b.centre, state.gravity) * upward < 0.0:
         size = lesser(a.thickness, b.thickness)
         footprint = _footprint(state.manifolds[touch.manifold], 2.0 * GRAZE * size)
         touch.footprint = footprint if footprint > LEAST_FOOTPRINT * size * size else 0.0

@@ -319,6 +319,7 @@ class State(Record):
 
     tree: Tree
     old_leaves: Span[Node]  # beside the tree's: the fat bounds that neighbours were last found with
+    body_leaves: Span[i32]  # by body: where in the tree it was last put
     tree_size: int
     moves_since_build: int
     refitted: Span[bool]  # by collider: it has left its fat bounds since pairs were last found

@@ -88,6 +88,8 @@ def _take_centre(state: State, work: Workspace, index: int) -> None:
 def _place_leaf(state: State, work: Workspace, place: int) -> None:
     collider = state.colliders[state.tree.items[place]]
     collider.place = place
+    if collider.body >= 0 and state.bodies[collider.body].first_collider == state.tree.items[place]:
+        state.body_leaves[collider.body] = place // LANES
     set_leaf(state.tree.nodes, place, collider.fat)
     set_inner_leaf(state.old_leaves, place, _previous_bounds(state, state.tree.items[place]))
 

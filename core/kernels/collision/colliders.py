@@ -1,19 +1,26 @@
 """Places a body's colliders, and keeps their bounds ahead of its motion."""
 
 from ..compiler.language import cross, greater, lesser
-from ..geometry.records import MESH, Geometry
+from ..geometry.records import HULL, MESH, SMALL_HULL, Geometries, Geometry
+from ..geometry.tree import FLOAT32_ROUNDING, greatest
 from ..maths import (
+    HUGE,
+    ZERO,
     Bounds,
+    Matrix,
     Pose,
     bounds_from_frame,
     contains,
     frame_of,
     from_frame,
     inflated,
+    largest,
     length,
     placed,
     squared,
     swept,
+    times,
+    widened,
 )
 from ..sleep import mover_of
 from ..state import DYNAMIC, Body, State
@@ -59,8 +66,21 @@ def show_motion(state: State, body: Body, epoch: int) -> None:
         glance.dynamic, glance.erratic = dynamic, deforming or squared(body.shove) > 0.0
 
 
+def _hull_bounds(pool: Geometries, shape: Convex) -> Bounds:
+    x, y, z = shape.frame.axes
+    axes, low, high = Matrix(widened(x), widened(y), widened(z)), widened(ZERO + HUGE), widened(ZERO - HUGE)
+    for index in range(shape.first_block, shape.first_block + shape.block_count):
+        points = times(axes, pool.blocks[index].points)
+        low, high = lesser(low, points), greater(high, points)
+    near = Bounds(-greatest(-low), greatest(high))
+    rounding = shape.rounding + 4.0 * FLOAT32_ROUNDING * largest(greater(-near.low, near.high))
+    return inflated(Bounds(near.low + shape.frame.origin, near.high + shape.frame.origin), rounding)
+
+
 def bounds_of(state: State, collider: Collider) -> Bounds:
     shape = collider.shape
+    if shape.kind == HULL and shape.block_count <= SMALL_HULL:
+        return _hull_bounds(state.geometry, shape)
     box = bounds_from_frame(shape.frame, state.geometry.shapes[collider.geometry].bounds)
     if shape.kind == MESH:
         return box

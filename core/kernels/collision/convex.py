@@ -137,10 +137,9 @@ def _hull_face(pool: Geometries, shape: Convex, d: Vec, out: Feature) -> None:
     link, best, most = pool.blocks[shape.first_block + (vertex >> 3)].first_link[vertex & 7], -1, -2.0
     faces, links = tail(pool.faces, shape.first_face), tail(pool.links, shape.first_link)
     while link >= 0:
-        facing = dot(faces[links[link].face].normal, d)
-        if facing > most:
-            best, most = links[link].face, facing
-        link = links[link].next
+        index, link = greater(links[link], ~links[link]), link + 1 if links[link] >= 0 else -1
+        facing = dot(faces[index].normal, d)
+        best, most = index if facing > most else best, greater(facing, most)
     if best < 0:
         out.count, out.corners[0] = 1, from_frame(shape.frame, hull_vertex(pool, shape.first_block, vertex))
         return

@@ -1,8 +1,8 @@
 """Brings every pair with a moving body up to date, follows up the hits that this reveals, and lists what touches."""
 
-from ..compiler.language import LANES, greater, lesser, lowest_bit, prefetch, stage, task
+from ..compiler.language import LANES, greater, lesser, lowest_bit, prefetch, stage, tail, task
 from ..crew import for_each
-from ..geometry.records import HULL, Geometries
+from ..geometry.records import HULL, SMALL_HULL, Geometries
 from ..prediction import predict_woken
 from ..sleep import is_simulated, spread_wakes
 from ..state import AGAIN, DONE, FULL, State
@@ -13,7 +13,6 @@ from .pair_pool import is_touching
 from .pairs import AFRESH, CARRIED, has_barely_moved, is_still_apart, update_pair
 from .records import LOTS_AT_LEAST, MAX_LOT, MAX_MANIFOLDS, MAX_POINTS, Convex, Lot, Neighbours, Touch, Workspace
 
-SMALL_HULL = 4  # blocks
 SORTED_TOGETHER = 8  # lots
 LEAD = 2  # updates by which each stage of fetching runs ahead
 
@@ -58,7 +57,8 @@ def _fetch_hull(pool: Geometries, shape: Convex) -> None:
     if shape.kind == HULL and shape.block_count <= SMALL_HULL:
         prefetch(pool.blocks[shape.first_block], 2 * shape.block_count)
         prefetch(pool.faces[shape.first_face], 4 * shape.block_count)
-        prefetch(pool.links[shape.first_link], 3 * shape.block_count)
+        prefetch(tail(pool.links, shape.first_link), 2 * shape.block_count)
+        prefetch(tail(pool.corners, shape.first_corner), 2 * shape.block_count)
 
 
 def _fetch_rest(state: State, near: Neighbours) -> None:

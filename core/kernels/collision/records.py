@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from ..compiler.language import LANES, Lined, Record, Span, Vec, Vector, Wide, WideVec, f32, i8, i32
+from ..compiler.language import LANES, Lined, Record, Span, Vec, Vector, Wide, WideVec, f32, i8, i16, i32
 from ..geometry.records import MAX_FACE_CORNERS
 from ..geometry.tree import MAX_PENDING_NODES
 from ..maths import Bounds, Frame, Pose, Quat
@@ -193,6 +193,7 @@ class Touch(Lined):
     simulated_b: bool
     calm: bool  # both bodies are
     solved: bool  # in an earlier step
+    region: i16
     driver: i32  # its body that moves without being simulated, if any
 
 

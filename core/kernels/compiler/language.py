@@ -182,13 +182,13 @@ def copy_record(to: Item, source: Item) -> None:
     raise NotImplementedError
 
 
-def prefetch(record: Record, lines: int) -> None:
+def prefetch(record: Record | Span[Any], lines: int) -> None:
     """Start fetching its first cache lines."""
     raise NotImplementedError
 
 
-def prefetch_once(record: Record, lines: int) -> None:
-    """The same, for what will not be used again before the caches have filled, so that it displaces less."""
+def prefetch_fields(record: Record, lines: int) -> None:
+    """The same, for the lines that `layout.lines_of` found."""
     raise NotImplementedError
 
 

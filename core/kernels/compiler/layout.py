@@ -80,3 +80,11 @@ def fields_of(record: Layout) -> dict[str, tuple[Layout, int]]:
     """Each field's layout and offset."""
     fields: Any = record.dtype.fields
     return {name: (part, fields[name][1]) for name, part in zip(fields, record.parts, strict=True)}
+
+
+def lines_of(kind: type[Lined], names: str) -> int:
+    """A bit for each cache line that some fields lie in. Spaces separate their names."""
+    fields, lines = fields_of(layout_of(kind)), 0
+    for part, offset in map(fields.__getitem__, names.split()):
+        lines |= (2 << (offset + part.dtype.itemsize - 1) // CACHE_LINE) - (1 << offset // CACHE_LINE)
+    return lines

@@ -214,20 +214,28 @@ def _copy_record(to: RecordType, source: RecordType) -> Any:
     return types.none, lambda context, builder, a, b: cgutils.raw_memcpy(builder, a, b, size, 1)
 
 
-def _fetch_lines(builder: Any, address: Any, lines: Any, locality: int) -> None:
-    """A `locality` of 3 keeps them in every cache, and 0 lets them pass through."""
+def _fetch(builder: Any, address: Any, line: Any) -> None:
     kind = ir.FunctionType(ir.VoidType(), [ADDRESS, I32, I32, I32])
     fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    with cgutils.for_range(builder, lines) as loop:
-        line = builder.gep(address, [builder.mul(loop.index, I64(CACHE_LINE))])
-        builder.call(fetch, [line, I32(0), I32(locality), I32(1)])  # to read, as data
+    start = builder.gep(address, [builder.mul(line, I64(CACHE_LINE))])
+    builder.call(fetch, [start, I32(0), I32(3), I32(1)])  # to read, into every cache, as data
 
 
 @rule_for(language.prefetch)
-def _prefetch(record: RecordType, lines_kind: Any) -> Any:
-    return types.none, lambda context, builder, address, lines: _fetch_lines(builder, address, lines, 3)
+def _prefetch(kind: RecordType | SpanType, lines_kind: Any) -> Any:
+    def emit(context: Any, builder: Any, value: Any, lines: Any) -> None:
+        address = builder.extract_value(value, 0) if isinstance(kind, SpanType) else value
+        with cgutils.for_range(builder, lines) as loop:
+            _fetch(builder, address, loop.index)
+
+    return types.none, emit
 
 
-@rule_for(language.prefetch_once)
-def _prefetch_once(record: RecordType, lines_kind: Any) -> Any:
-    return types.none, lambda context, builder, address, lines: _fetch_lines(builder, address, lines, 0)
+@rule_for(language.prefetch_fields)
+def _prefetch_fields(record: RecordType, lines_kind: Any) -> Any:
+    def emit(context: Any, builder: Any, address: Any, lines: Any) -> None:
+        for line in range(record.layout.dtype.itemsize // CACHE_LINE):  # the tests fold away, as `lines` is constant
+            with builder.if_then(builder.trunc(builder.lshr(lines, I64(line)), ir.IntType(1))):
+                _fetch(builder, address, I64(line))
+
+    return types.none, emit

@@ -19,8 +19,9 @@ from .records import MAX_FACE_CORNERS, MAX_FACE_ENTRIES, MAX_HULL_VERTICES, Geom
 from .solids import measure_surface, no_sums, plus_shell, plus_solid, set_extent
 
 COPLANAR = 8.0  # grid steps
-MEMBERS, OUTLINE = MAX_HULL_VERTICES, 2 * MAX_HULL_VERTICES  # where each list starts in `scratch`, after the vertices
-SCRATCH_SIZE = 4 * MAX_HULL_VERTICES
+# Where each list starts in `scratch`, after the vertices. A link there is a face, and the next link at its vertex.
+MEMBERS, OUTLINE, LINKS = MAX_HULL_VERTICES, 2 * MAX_HULL_VERTICES, 4 * MAX_HULL_VERTICES
+SCRATCH_SIZE = LINKS + 2 * MAX_FACE_ENTRIES * MAX_HULL_VERTICES
 
 
 def hull_vertex(pool: Geometries, first_block: int, vertex: int) -> Vec:
@@ -134,12 +135,23 @@ def _add_face(pool: Geometries, shape: Geometry, members: int, rough_normal: Vec
         face.normal = rough_normal
     for k in range(members):
         vertex = pool.points[pool.scratch[MEMBERS + k]].vertex
-        heads, link = pool.blocks[shape.first_block + vertex // LANES].first_link, pool.links[pool.link_count]
-        link.face, link.next = pool.face_count - shape.first_face, heads[vertex % LANES]
-        heads[vertex % LANES] = pool.link_count - shape.first_link
+        heads, link = pool.blocks[shape.first_block + vertex // LANES].first_link, pool.link_count - shape.first_link
+        pool.scratch[LINKS + 2 * link] = pool.face_count - shape.first_face
+        pool.scratch[LINKS + 2 * link + 1], heads[vertex % LANES] = heads[vertex % LANES], link
         pool.link_count += 1
     pool.corner_count += kept
     pool.face_count += 1
+
+
+def _store_links(pool: Geometries, shape: Geometry, vertices: int) -> None:
+    count = 0
+    for vertex in range(vertices):
+        heads = pool.blocks[shape.first_block + vertex // LANES].first_link
+        link = heads[vertex % LANES]
+        heads[vertex % LANES] = count if link >= 0 else -1
+        while link >= 0:
+            face, link = pool.scratch[LINKS + 2 * link], pool.scratch[LINKS + 2 * link + 1]
+            pool.links[shape.first_link + count], count = face if link >= 0 else ~face, count + 1
 
 
 def build_hull(pool: Geometries, shape: Geometry) -> None:
@@ -156,6 +168,7 @@ def build_hull(pool: Geometries, shape: Geometry) -> None:
             pool, shape, _claim_coplanar(pool, seed, vertices), unit(pool.drafts[seed].normal, Z_AXIS), link_limit
         )
     shape.face_count = pool.face_count - shape.first_face
+    _store_links(pool, shape, vertices)
 
     thickness, radius = HUGE if shape.face_count else 0.0, 0.0
     for index in range(shape.first_face, pool.face_count):

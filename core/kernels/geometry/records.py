@@ -9,6 +9,7 @@ from .tree import Node
 SPHERE, CAPSULE, BOX, HULL, CYLINDER, CONE, TRIANGLE, MESH = range(8)
 
 MAX_HULL_VERTICES = 1024
+SMALL_HULL = 4  # blocks
 MAX_FACE_CORNERS = 32
 MAX_FACE_ENTRIES = 16  # corners or links for each vertex of a hull; an exact one has under six
 
@@ -60,13 +61,6 @@ class HullFace(Record):
     corner_count: i16
 
 
-class HullLink(Record):
-    """One entry in the list of faces at a vertex."""
-
-    face: i16
-    next: i16
-
-
 class MeshVertex(Record):
     position: Vec
     offset: Vector[f32]  # moves each triangle here about one unit along its normal; zero unless rigid and closed
@@ -114,7 +108,7 @@ class Geometries(Record):
     face_count: int
     corners: Span[i16]
     corner_count: int
-    links: Span[HullLink]
+    links: Span[i16]  # the faces at each vertex in turn, with the last one's bits inverted
     link_count: int
     vertices: Span[MeshVertex]
     motions: Span[MeshMotion]  # beside `vertices`, as far as the last deforming mesh

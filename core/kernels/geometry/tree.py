@@ -126,12 +126,12 @@ def set_inner_leaf(nodes: Span[Node], place: int, bounds: Bounds) -> None:
     leaf.high = bounds.high - abs(bounds.high) * FLOAT32_ROUNDING
 
 
-def _greatest(v: WideVec) -> Vec:
+def greatest(v: WideVec) -> Vec:
     return Vector(lane_max(v.x)[0], lane_max(v.y)[0], lane_max(v.z)[0])
 
 
 def node_bounds(node: Node) -> Bounds:
-    return Bounds(-_greatest(-node.low), _greatest(node.high))
+    return Bounds(-greatest(-node.low), greatest(node.high))
 
 
 def refit(nodes: Span[Node], count: int) -> None:

@@ -12,7 +12,7 @@ from ..maths import HUGE, X_AXIS, ZERO, Pose, Quat, Quaternion, Symmetric, clamp
 from ..prediction import renew_pairs
 from ..sleep import is_simulated
 from ..solver.bodies import add_slot
-from ..solver.colouring import claim_colour, lay_out_colours, next_place, start_colouring
+from ..solver.colouring import claim_colour, clear_masks, lay_out_colours, next_place, start_colouring
 from ..solver.records import CLOSING, Solver, rows_of
 from ..state import DYNAMIC, State
 from .records import ITERATED, ROWS, Joint, JointBatch
@@ -34,7 +34,8 @@ def slot_for(state: State, index: int) -> int:
 def colour_joints(state: State) -> None:
     """Give each joint of this level its place in a batch. A mechanism's are only read there, so need no colour."""
     solver = state.solver
-    start_colouring(solver, solver.joint_colours)
+    clear_masks(solver.colour_masks, solver.slot_count)
+    start_colouring(solver.joint_colours)
     solver.netted = False
     for k in range(state.live_joint_count):
         joint = state.joints[state.live_joints[k]]
@@ -42,9 +43,11 @@ def colour_joints(state: State) -> None:
         if state.bodies[simulated_end(state, joint.body_a, joint.body_b)].level == solver.level:
             joint.slot_a, joint.slot_b = slot_for(state, joint.body_a), slot_for(state, joint.body_b)
             joint.colour = (
-                claim_colour(solver, solver.joint_colours, joint.slot_a, joint.slot_b) if joint.role == ITERATED else 0
+                claim_colour(solver.colour_masks, solver.joint_colours, joint.slot_a, joint.slot_b)
+                if joint.role == ITERATED
+                else 0
             )
-    solver.iterated_count = lay_out_colours(solver.joint_colours)
+    solver.iterated_count = lay_out_colours(solver.joint_colours, 0)
     direct = solver.iterated_count * LANES
     for k in range(state.live_joint_count):
         joint = state.joints[state.live_joints[k]]

@@ -1,7 +1,7 @@
 """The joint solve, eight at a time: soft locks, then drives and limits through the mass that the locks leave them."""
 
 from ..collision.records import Workspace
-from ..compiler.language import Wide, cross, dot, gather, scatter, select, splat
+from ..compiler.language import Wide, cross, dot, gather, lesser, prefetch, scatter, select, splat
 from ..maths import TINY, clamp, squared, symmetric_times, times
 from ..solver.records import SOFTNESS, Solver, row_of, rows_of
 from ..state import State
@@ -10,6 +10,8 @@ from .geometry import place_batch
 from .records import FIRST_LIMIT, JointBatch, Row, first_direction
 from .responses import find_responses
 from .rows import aim_rows, aim_spring, measure_speeds, note_coasting, row_impulse, triple
+
+CACHED_BATCHES = 200
 
 
 def place_joints(state: State, work: Workspace, index: int) -> None:
@@ -114,7 +116,10 @@ def _solve_gear(solver: Solver, batch: JointBatch, relaxing: bool) -> None:
 
 def solve_joints(state: State, work: Workspace, index: int) -> None:
     solver, relaxing = state.solver, state.solver.relaxing
-    batch = solver.joint_batches[index]
+    batch, ahead = solver.joint_batches[index], solver.joint_batches[lesser(index + 1, solver.joint_batch_count - 1)]
+    if solver.joint_batch_count > CACHED_BATCHES:
+        for at in range(ahead.row_count):
+            prefetch(rows_of(solver, ahead)[at], 12)
     if batch.geared:
         _solve_gear(solver, batch, relaxing)
     measure_speeds(solver, batch, False)  # with velocities that have not converged, curves would add energy

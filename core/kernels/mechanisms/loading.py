@@ -90,7 +90,8 @@ def list_mechanisms(state: State) -> bool:
         for k in range(mechanism.first_link, mechanism.first_link + mechanism.link_count):
             body = pool.links[k].body
             _list_extras(state, mechanism, body)
-            mechanism.touched = mechanism.touched or state.solver.colour_masks[state.bodies[body].slot] != 0
+            slot, solver = state.bodies[body].slot, state.solver
+            mechanism.touched = mechanism.touched or solver.colour_masks[slot] | solver.border_masks[slot] != 0
         mechanism.first_entry, entries = entries, entries + mechanism.extra_count * mechanism.extra_count
     wanted.rows, wanted.extras, wanted.terms, wanted.dense = (
         _row_room(state),

@@ -17,11 +17,12 @@ from ..compiler.language import (
     lane_bits,
     lesser,
     pack,
-    prefetch,
+    prefetch_fields,
     scatter,
     sqrt,
     task,
 )
+from ..compiler.layout import lines_of
 from ..crew import for_each, release_lock, take_lock
 from ..elementary import exponential
 from ..lulls import lull_inertia
@@ -52,6 +53,8 @@ from ..tolerances import MAX_MAGNITUDE, SAG
 from .records import BodyBatch, Solver
 
 SLENDER = 16.0  # ratio of moments
+LOADED_LINES = lines_of(Body, "kind velocity ballast field_drag acceleration inverse_mass inverse_inertia moments")
+STORED_LINES = lines_of(Body, "kind velocity travel turn")
 
 
 def add_slot(solver: Solver, velocity: Vec, spin: Vec) -> int:
@@ -105,14 +108,14 @@ def _load(state: State, slot: int) -> None:
 
 
 def _body_ahead(state: State, slot: int) -> Body:
-    return state.bodies[greater(state.solver.slot_bodies[lesser(slot + 3, state.solver.slot_count - 1)], 0)]
+    return state.bodies[greater(state.solver.slot_bodies[lesser(slot + 6, state.solver.slot_count - 1)], 0)]
 
 
 def _load_batch(state: State, work: Workspace, index: int) -> None:
     solver, batch = state.solver, state.solver.body_batches[index]
     iterations = 1
     for slot in range(index * LANES, index * LANES + LANES):
-        prefetch(_body_ahead(state, slot), 10)
+        prefetch_fields(_body_ahead(state, slot), LOADED_LINES)
         if solver.slot_bodies[slot] >= 0:
             _load(state, slot)
             iterations = greater(iterations, state.bodies[solver.slot_bodies[slot]].velocity_iterations)
@@ -125,30 +128,26 @@ def _load_batch(state: State, work: Workspace, index: int) -> None:
         release_lock(state)
 
 
-def _give_slot(solver: Solver, index: int) -> None:
-    fresh = solver.body_slots[index] == 0
-    solver.slot_bodies[solver.slot_count] = index
-    solver.body_slots[index] += solver.slot_count if fresh else 0
-    solver.slot_count += fresh
-
-
 def list_bodies(state: State) -> None:
-    """In the order in which they touch, so that a thread's contacts and bodies are mostly each other's."""
-    solver = state.solver
+    """In the order of the broad phase's tree, so that bodies that touch have slots near each other."""
+    solver, starts, leaves = state.solver, state.solver.leaf_slots, state.collider_count // LANES + 1
     solver.slot_count, solver.root_count, solver.relaxations = 0, 0, 1
     add_slot(solver, ZERO, ZERO)
+    for leaf in range(leaves):
+        starts[leaf] = 0
     for k in range(state.active_count):
-        solver.body_slots[state.active[k]] = 0
-    for k in range(state.touch_count):
-        touch = state.touches[k]
-        if state.bodies[touch.root].level == solver.level:
-            _give_slot(solver, touch.body_a if touch.simulated_a else touch.body_b)
+        index, root = state.active[k], state.bodies[state.roots[state.active[k]]]
+        solver.body_slots[index] = is_simulated(root) and root.level == solver.level
+        starts[state.body_leaves[index]] += solver.body_slots[index]
+    for leaf in range(leaves):
+        starts[leaf], solver.slot_count = solver.slot_count, solver.slot_count + starts[leaf]
     for k in range(state.active_count):
-        root = state.bodies[state.roots[state.active[k]]]
-        if is_simulated(root) and root.level == solver.level:
-            _give_slot(solver, state.active[k])
-            solver.root_slots[solver.root_count] = solver.body_slots[state.active[k]]
-            solver.root_count += state.roots[state.active[k]] == state.active[k]
+        index = state.active[k]
+        if solver.body_slots[index]:
+            slot = solver.body_slots[index] = starts[state.body_leaves[index]]
+            starts[state.body_leaves[index]], solver.slot_bodies[slot] = slot + 1, index
+            solver.root_slots[solver.root_count] = slot
+            solver.root_count += state.roots[index] == index
 
 
 def load_bodies(state: State) -> None:
@@ -223,7 +222,7 @@ def _is_finite(body: Body) -> bool:
 
 def _store(state: State, work: Workspace, slot: int) -> None:
     solver = state.solver
-    prefetch(_body_ahead(state, slot), 4)
+    prefetch_fields(_body_ahead(state, slot), STORED_LINES)
     if solver.slot_bodies[slot] < 0:
         return
     body, row = state.bodies[solver.slot_bodies[slot]], solver.velocities[slot]

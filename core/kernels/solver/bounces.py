@@ -19,9 +19,9 @@ from ..compiler.language import (
 from ..crew import for_each
 from ..maths import HUGE, TINY, ZERO, symmetric_times, times, transposed_times, widened
 from ..state import State
-from .colouring import for_each_batch
 from .contacts import about_centre, apply_impulse, gripped, lever_of, measure_gaps, pressure_of, triples_in
 from .records import ContactBatch, Solver
+from .regions import for_each_contact_batch
 
 MAX_BOUNCE_PASSES = 16  # a blow passes down at least this many bodies in one substep
 BOUNCE_ITERATIONS = 6
@@ -105,7 +105,7 @@ def bounce_contacts(state: State) -> None:
     solver, shifted = state.solver, False
     for _ in range(MAX_BOUNCE_PASSES if solver.bouncy else 0):
         solver.bounced = False
-        for_each_batch(state, solver.contact_colours, task(_bounce_batch), 16)
+        for_each_contact_batch(state, task(_bounce_batch), 16)
         if not solver.bounced:
             break
         shifted = True

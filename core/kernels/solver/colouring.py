@@ -1,21 +1,23 @@
 """Colours constraints so that none shares a movable body with another of its colour."""
 
-from ..compiler.language import LANES, lesser, lowest_bit
+from ..compiler.language import LANES, Span, lesser, lowest_bit
 from ..crew import for_each, has_helpers
 from ..state import State
-from .records import COLOURS, Colouring, Solver
+from .records import COLOURS, Colouring
 
 
-def start_colouring(solver: Solver, colours: Colouring) -> None:
-    for slot in range(solver.slot_count):
-        solver.colour_masks[slot] = 0
+def clear_masks(masks: Span[int], slots: int) -> None:
+    for slot in range(slots):
+        masks[slot] = 0
+
+
+def start_colouring(colours: Colouring) -> None:
     for colour in range(COLOURS + 1):
         colours.places[colour] = 0
 
 
-def claim_colour(solver: Solver, colours: Colouring, slot_a: int, slot_b: int) -> int:
+def claim_colour(masks: Span[int], colours: Colouring, slot_a: int, slot_b: int) -> int:
     """The first that neither slot has. Slot 0 never moves, so any number may share it."""
-    masks = solver.colour_masks
     colour = lesser(lowest_bit(~(masks[slot_a] | masks[slot_b])), COLOURS)
     masks[slot_a] |= 1 << colour
     masks[slot_b] |= 1 << colour
@@ -24,9 +26,9 @@ def claim_colour(solver: Solver, colours: Colouring, slot_a: int, slot_b: int) -
     return colour
 
 
-def lay_out_colours(colours: Colouring) -> int:
-    """Turn each colour's count into its first lane, and return the number of batches."""
-    batches = 0
+def lay_out_colours(colours: Colouring, first: int) -> int:
+    """Turn each colour's count into its first lane, and return the batch that they all end before."""
+    batches = colours.first = first
     for colour in range(COLOURS + 1):
         count, colours.places[colour] = colours.places[colour], batches * LANES
         batches += (count + LANES - 1) // LANES if colour < COLOURS else count
@@ -42,7 +44,7 @@ def next_place(colours: Colouring, colour: int) -> int:
 
 def for_each_batch(state: State, colours: Colouring, task: int, grain: int) -> None:
     """A colour at a time, so that a task may move its bodies."""
-    first, count = 0, colours.ends[COLOURS]
+    first, count = colours.first, colours.ends[COLOURS]
     for colour in range(COLOURS if has_helpers(state) else 0):
         if colours.ends[colour] == first:
             break

@@ -1,7 +1,7 @@
 """Colours the contact graph, packs manifolds eight to a batch, and takes their forces back out."""
 
 from ..ballast import lightness
-from ..collision.records import Workspace
+from ..collision.records import Touch, Workspace
 from ..compiler.language import (
     LANES,
     Across,
@@ -48,9 +48,10 @@ from ..maths import (
 )
 from ..state import Body, State
 from ..tolerances import GRAZE
-from .colouring import claim_colour, for_each_batch, lay_out_colours, next_place, start_colouring
+from .colouring import claim_colour, clear_masks, lay_out_colours, next_place, start_colouring
 from .contacts import apply_impulse, lever_of, patch_impulses, response_of, triples_in
 from .records import ContactBatch, ContactSide, Solver
+from .regions import BORDER, colours_of, count_regions, for_each_contact_batch, region_of
 
 SLIDING = 0.05  # sizes a second, beyond which friction is dynamic
 LEAST_HOP = 0.04  # of the size; a lower bounce is left out, so that things come to rest
@@ -58,32 +59,45 @@ ABSENT = 1e9  # separation of a point that is not there
 ELSEWHERE, GROUNDED = -1, -2  # for a touch that has no colour: it is of another level, or has one movable body
 
 
+def _colour(solver: Solver, touch: Touch, slot_a: int, slot_b: int) -> None:
+    region = touch.region = region_of(solver, slot_a, slot_b)
+    masks = solver.border_masks if region == BORDER else solver.colour_masks
+    touch.colour = claim_colour(masks, colours_of(solver, region), slot_a, slot_b)
+
+
 def colour_contacts(state: State) -> int:
     """Return the number of batches. Contacts with the immovable come second, so that they tend to be solved last."""
-    solver, colours, slots = state.solver, state.solver.contact_colours, state.solver.body_slots
-    start_colouring(solver, colours)
+    solver, slots, batches = state.solver, state.solver.body_slots, 0
+    solver.region_count = count_regions(state)
+    clear_masks(solver.colour_masks, solver.slot_count)
+    clear_masks(solver.border_masks, solver.slot_count)
+    for region in range(BORDER, solver.region_count):
+        start_colouring(colours_of(solver, region))
     for k in range(state.touch_count):
         touch = state.touches[k]
         if not slots[touch.body_a if touch.simulated_a else touch.body_b]:
             touch.colour = ELSEWHERE
         elif touch.simulated_a and touch.simulated_b:
-            touch.colour = claim_colour(solver, colours, slots[touch.body_a], slots[touch.body_b])
+            _colour(solver, touch, slots[touch.body_a], slots[touch.body_b])
         else:
             touch.colour = GROUNDED
     for k in range(state.touch_count):
         touch = state.touches[k]
         if touch.colour == GROUNDED:
-            touch.colour = claim_colour(solver, colours, slots[touch.body_a if touch.simulated_a else touch.body_b], 0)
-    return lay_out_colours(colours)
+            _colour(solver, touch, slots[touch.body_a if touch.simulated_a else touch.body_b], 0)
+    for region in range(solver.region_count):
+        batches = lay_out_colours(solver.regions[region], batches)
+    return lay_out_colours(solver.border, batches)
 
 
 def _place_touches(state: State) -> None:
-    solver, colours = state.solver, state.solver.contact_colours
+    solver = state.solver
     for place in range(solver.batch_count * LANES):
         solver.lane_touches[place] = -1
     for k in range(state.touch_count):
-        if state.touches[k].colour >= 0:
-            solver.lane_touches[next_place(colours, state.touches[k].colour)] = k
+        touch = state.touches[k]
+        if touch.colour >= 0:
+            solver.lane_touches[next_place(colours_of(solver, touch.region), touch.colour)] = k
 
 
 def _find_members(state: State, work: Workspace, index: int) -> None:
@@ -285,12 +299,13 @@ def load_contacts(state: State) -> None:
     solver.bouncy = solver.driven = False
     _place_touches(state)
     for_each(state, task(_find_members), 0, solver.batch_count, 64)
-    for_each_batch(state, solver.contact_colours, task(_load), 4)
+    for_each_contact_batch(state, task(_load), 4)
 
 
 def _store(state: State, work: Workspace, index: int) -> None:
+    prefetch(_batch_after(state.solver, index + 4), 3)
     for quarter in range(4):
-        _fetch_manifolds(state, _batch_after(state.solver, index), quarter)
+        _fetch_manifolds(state, _batch_after(state.solver, index + 1), quarter)
     batch, rate = state.solver.contact_batches[index], 1.0 / state.solver.h
     manifolds = across(state.manifolds, batch.manifolds, work.unread)
     total, depth = splat(0.0), splat(0.0)

@@ -19,7 +19,6 @@ from ..compiler.language import (
     greater,
     lesser,
     prefetch,
-    prefetch_once,
     scatter,
     select,
     splat,
@@ -30,7 +29,6 @@ from ..state import State
 from .records import CLOSING, SOFTNESS, ContactBatch, Solver, WidePoint
 
 CACHED_BATCHES = 400
-STREAMED_BATCHES = 8000  # more outgrow the last cache too, and would only drive the bodies out of it
 MOST_OVERSHOOT = 8.0  # times its impulse; it keeps finite the pull that a parting point would want
 
 
@@ -214,9 +212,7 @@ def _batch_ahead(solver: Solver, index: int) -> ContactBatch:
 
 def _fetch(solver: Solver, part: Record, lines: int) -> None:
     """A large level comes from main memory in every pass, so each batch fetches a later one, a part at a time."""
-    if solver.batch_count > STREAMED_BATCHES:
-        prefetch_once(part, lines)
-    elif solver.batch_count > CACHED_BATCHES:
+    if solver.batch_count > CACHED_BATCHES:
         prefetch(part, lines)
 
 

@@ -12,6 +12,7 @@ from ..maths import Matrix, Quaternion, Symmetric
 
 LEVELS = 13
 COLOURS = 63  # constraints beyond these get a batch each
+REGION_SLOTS = 512
 
 # A soft constraint gives up SOFTNESS of its impulse at each substep, and closes SOFTNESS * STIFFNESS of its error.
 # STIFFNESS is (natural frequency * substep)². Above about 2.5, or with less softness, tall piles shake by themselves.
@@ -90,6 +91,7 @@ class ContactBatch(Lined):
 
 
 class Colouring(Record):
+    first: int  # batch
     places: Annotated[Span[int], COLOURS + 1]  # each colour's count, and then its next lane
     ends: Annotated[Span[int], COLOURS + 1]  # the batch that each colour ends before
 
@@ -124,9 +126,14 @@ class Solver(Record):
     shedding: Span[float]  # at roots
     spare: Span[float]  # at roots: the part of `vigour` that does not hold up weight
     vigour: Span[float]  # at roots: the size of `carried`, weighted by mass
-    colour_masks: Span[int]
     body_batches: Span[BodyBatch]
-    contact_colours: Colouring
+    leaf_slots: Span[i32]  # by leaf of the broad phase's tree
+    colour_masks: Span[int]
+    border_masks: Span[int]
+    border: Colouring  # see `regions.py`
+    regions: Span[Colouring]
+    region_count: int
+    job: int  # the task that regions are running
     contact_batches: Span[ContactBatch]
     batch_count: int
     lane_touches: Span[i32]  # for each lane of those

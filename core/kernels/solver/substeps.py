@@ -27,6 +27,7 @@ from .colouring import for_each_batch
 from .contact_batches import colour_contacts, load_contacts, store_contacts
 from .contacts import push, relax
 from .presses import report_presses, sum_presses
+from .regions import for_each_contact_batch, run_on_bodies, run_on_contacts
 from .unloading import find_shares, measure_rebound, unload_and_push, unload_bodies, unload_eight
 
 NET_PASSES = 4  # with fewer, a taut net keeps some of each push as speed, and gains energy
@@ -52,7 +53,7 @@ def _solve_once(state: State, turn: int, contacts: int) -> None:
         for_each_batch(state, solver.joint_colours, task(solve_joints), 2)
     if solver.batch_count:
         for_each_eight(state, task(start_carrying), 128)
-        for_each_batch(state, solver.contact_colours, contacts, 8)
+        for_each_contact_batch(state, contacts, 8)
         for_each_eight(state, task(finish_carrying), 128)
     solve_mechanisms(state, turn)
 
@@ -73,17 +74,26 @@ def _advance_between_passes(state: State, work: Workspace, index: int) -> None:
     start_carrying(state, work, index)
 
 
+def _step_region(state: State, work: Workspace, region: int) -> None:
+    run_on_contacts(state, work, region, state.solver.job)
+    run_on_bodies(state, work, region, task(_advance_between_passes))
+    run_on_contacts(state, work, region, task(relax))
+
+
 def _substep_of_contacts(state: State, end: float) -> None:
-    """`_substep` with no joints, in half the passes over the bodies, which in a large level come from main memory."""
+    """With no joints, a region can push, move and relax in one go, once its border has pushed."""
     solver = state.solver
     bounce_contacts(state)
     for_each_eight(state, task(_accelerate_and_measure), 32)
     unloading = find_shares(state)
     for_each_eight(state, task(_unload_and_start) if unloading else task(start_carrying), 64)
-    for_each_batch(state, solver.contact_colours, task(unload_and_push) if unloading else task(push), 8)
-    for_each_eight(state, task(_advance_between_passes), 32)
-    solver.time = end
-    for_each_batch(state, solver.contact_colours, task(relax), 8)
+    solver.job, solver.time = task(unload_and_push) if unloading else task(push), end
+    for_each_batch(state, solver.border, solver.job, 8)
+    if solver.region_count:
+        for_each(state, task(_step_region), 0, solver.region_count, 1)
+    else:
+        for_each_eight(state, task(_advance_between_passes), 32)
+    for_each_batch(state, solver.border, task(relax), 8)
     for_each_eight(state, task(finish_carrying), 128)
     if state.reporting:
         sum_presses(solver)
