@@ -85,11 +85,11 @@ def motion(scene, threads):
 
 # A change to the solver that alters any bit must renew these, and every platform must then give the new ones.
 PINNED = {
-    pile: "8f9893996edb920d",
-    rubble: "b549f7e601889cd4",
-    chains: "6d2b3a0d7ab487c9",
-    demolition: "51ac93d8efee3afd",
-    weighted_chains: "db4fc3339f535453",
+    pile: "eb555729027945fa",
+    rubble: "bb74a0ec35d4a92d",
+    chains: "8d69c804b6fb20db",
+    demolition: "ac2ca81220b9e89e",
+    weighted_chains: "42d2f4a703e0b6da",
 }
 
 

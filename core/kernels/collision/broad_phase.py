@@ -8,11 +8,12 @@ from ..crew import for_each
 from ..geometry.records import BOX, MESH
 from ..geometry.tree import (
     halve_run,
+    item_box,
     lanes_meeting,
     lay_out,
     node_count,
     query,
-    query_leaves,
+    query_twigs,
     refit,
     set_inner_leaf,
     set_leaf,
@@ -172,17 +173,27 @@ def _is_newly_met(state: State, index: int, other_index: int) -> bool:
     return overlap(collider.fat, other.fat) and may_collide(state, collider.body, other.body)
 
 
-def _list_newly_met(state: State, work: Workspace, place: int, leaves: int) -> None:
-    """Among the leaves in `work.inner_hits`. Past the end of `met` it only counts."""
-    nodes, old, index, count = state.tree.nodes, state.old_leaves, state.tree.items[place], 0
-    for k in range(leaves):
-        leaf = work.inner_hits[k]
-        bits = lanes_meeting(nodes[leaf], nodes[place // LANES], place % LANES)
-        bits &= ~lanes_meeting(old[leaf], old[place // LANES], place % LANES)
-        while bits:
-            other, bits = leaf * LANES + lowest_bit(bits), bits & (bits - 1)
-            if other < state.collider_count and _is_newly_met(state, index, state.tree.items[other]):
-                work.hits[count], count = state.tree.items[other], count + 1
+def _meet_lanes(state: State, work: Workspace, index: int, leaf: int, bits: int, count: int) -> int:
+    """Add to the `count` colliders in `work.hits`, and return how many there now are."""
+    while bits:
+        place, bits = leaf * LANES + lowest_bit(bits), bits & (bits - 1)
+        if place < state.collider_count and _is_newly_met(state, index, state.tree.items[place]):
+            work.hits[count], count = state.tree.items[place], count + 1
+    return count
+
+
+def _list_newly_met(state: State, work: Workspace, place: int, twigs: int) -> None:
+    """Under the twigs in `work.inner_hits`, if the tree is more than one leaf. Past the end of `met` it only counts."""
+    nodes, old, index = state.tree.nodes, state.old_leaves, state.tree.items[place]
+    now, before = item_box(nodes, place), item_box(old, place)
+    count = _meet_lanes(state, work, index, 0, lanes_meeting(nodes[0], now), 0) if state.collider_count <= LANES else 0
+    for k in range(twigs):
+        twig = nodes[work.inner_hits[k]]
+        leaves = lanes_meeting(twig, now)
+        while leaves:
+            leaf, leaves = twig.first_child + lowest_bit(leaves), leaves & (leaves - 1)
+            bits = lanes_meeting(nodes[leaf], now) & ~lanes_meeting(old[leaf], before)
+            count = _meet_lanes(state, work, index, leaf, bits, count) if bits else count
     first = add_to(state.met_count, count) if count else 0
     state.met_ranges[index].first, state.met_ranges[index].count = first, count
     for hit in range(count if first + count <= len(state.met) else 0):
@@ -198,9 +209,10 @@ def _find_newly_met(state: State, work: Workspace, leaf: int) -> None:
             bounds = Bounds(lesser(bounds.low, one.low), greater(bounds.high, one.high))
     if moved:
         bounds = Bounds(greater(bounds.low, -0.5 * HUGE), lesser(bounds.high, 0.5 * HUGE))
-        leaves = query_leaves(tree.nodes, node_count(state.tree_size) - 1, bounds, work.pending, work.inner_hits)
+        root = node_count(state.tree_size) - 1
+        twigs = query_twigs(tree.nodes, root, bounds, work.pending, work.inner_hits) if root else 0
         while moved:
-            _list_newly_met(state, work, leaf * LANES + lowest_bit(moved), leaves)
+            _list_newly_met(state, work, leaf * LANES + lowest_bit(moved), twigs)
             moved &= moved - 1
 
 

@@ -27,6 +27,8 @@ from ..maths import HUGE, ZERO, Bounds, Frame, bounds_from_frame, empty_bounds, 
 FLOAT32_ROUNDING = 2e-7
 MAX_PENDING_NODES = 128  # seven for each level
 
+WideBox = tuple[WideVec, WideVec]
+
 
 class Node(Record):
     low: WideVec
@@ -157,10 +159,14 @@ def _overlapping(node: Node, low: WideVec, high: WideVec) -> Mask:
     return greater(greater(gap.x, gap.y), gap.z) <= 0.0
 
 
-def lanes_meeting(node: Node, other: Node, place: int) -> int:
-    """A bit for each of the node's lanes that overlaps one lane of the other."""
-    one = lane(other, place)
-    return lane_bits(_overlapping(node, widened(one.low), widened(one.high)))
+def item_box(nodes: Span[Node], place: int) -> WideBox:
+    """In every lane, and short of meeting an empty one."""
+    one = lane(nodes[place // LANES], place % LANES)
+    return widened(greater(one.low, -0.5 * HUGE)), widened(lesser(one.high, 0.5 * HUGE))
+
+
+def lanes_meeting(node: Node, box: WideBox) -> int:
+    return lane_bits(_overlapping(node, box[0], box[1]))
 
 
 def _descend(
@@ -191,17 +197,17 @@ def query(nodes: Span[Node], root: int, bounds: Bounds, pending: Span[i32], hits
     return found
 
 
-def query_leaves(nodes: Span[Node], root: int, bounds: Bounds, pending: Span[i32], leaves: Span[i32]) -> int:
-    """As `query`, for the nodes that hold the items. `bounds` are made of the tree's own."""
+def query_twigs(nodes: Span[Node], root: int, bounds: Bounds, pending: Span[i32], twigs: Span[i32]) -> int:
+    """As `query`, for the nodes just above the leaves, in a tree that has some. `bounds` are made of its own."""
     low, high = widened(bounds.low), widened(bounds.high)
     pending[0], waiting, found = root, 1, 0
     while waiting:
         index = pending[waiting - 1]
         node, waiting = nodes[index], waiting - 1
-        if node.first_child < 0:
-            leaves[found], found = index, found + 1
+        if nodes[node.first_child].first_child < 0:
+            twigs[found], found = index, found + 1
         else:
-            waiting = _descend(node, index, lane_bits(_overlapping(node, low, high)), pending, waiting, leaves, 0)[0]
+            waiting = _descend(node, index, lane_bits(_overlapping(node, low, high)), pending, waiting, twigs, 0)[0]
     return found
 
 
