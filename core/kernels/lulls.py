@@ -32,6 +32,10 @@ def time_quiet(state: State, body: Body) -> None:
     body.island_quiet, body.island_lull = body.quiet_time > QUIET_FOR, 0
 
 
+def end_quiet(root: Body) -> None:
+    root.quiet_time, root.island_quiet = 0.0, False
+
+
 def choose_lull(root: Body, substeps: int) -> int:
     """For an island that needs this many substeps."""
     lull, least = 0, greater(root.least_substeps, 4)

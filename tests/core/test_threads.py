@@ -70,6 +70,14 @@ def demolition(world):
     world.add_body(Sphere(0.75), position=(1, -2, 1), velocity=(0, 16, 0), mass=4096)
 
 
+def crowd(world):
+    """Large enough to be solved by regions, and to have its manifolds put in order."""
+    world.add_body(Box((50, 50, 1)), kind="static", position=(0, 0, -1))
+    world.add_bodies([CUBE] * 4000, {"position": lattice(4000, 24, 0.625) - (0, 0, 0.25), "rotation": turns(4000)})
+    world.add_body(Sphere(0.5), position=(-6, 3, 1), velocity=(8, 0, 0), restitution=0.75, report_threshold=1)
+    return lambda frame: frame == 36 and world.add_joint(*world.bodies[1:3], (0.25, 0, 0.25), kind="spherical")
+
+
 def motion(scene, threads):
     world, digest = World(), sha256()
     direct = scene(world)
@@ -86,9 +94,10 @@ def motion(scene, threads):
 # A change to the solver that alters any bit must renew these, and every platform must then give the new ones.
 PINNED = {
     pile: "eb555729027945fa",
-    rubble: "bb74a0ec35d4a92d",
+    rubble: "f7c79fffe2cd192f",
     chains: "8d69c804b6fb20db",
     demolition: "ac2ca81220b9e89e",
+    crowd: "d17bc07884a947ec",
     weighted_chains: "42d2f4a703e0b6da",
 }
 

@@ -81,8 +81,9 @@ def _look_ahead(pool: Geometries, work: Workspace, a: Convex, b: Convex, now: Wi
         later = time + _time_to_cross(meeting, found.normal, found.separation)
         if later >= 1.0:
             break
+        guess = Axis(found.normal, found.separation + dot(meeting.closing, found.normal) * (later - time))
         time = later
-        found = witness(pool, work, a, b, meeting.closing * time, Axis(found.normal, 0.0), False)
+        found = witness(pool, work, a, b, meeting.closing * time, guess, not (a.kind == BOX and b.kind == BOX))
         if found.separation < 0.0:
             break
     return found, meeting.closing * time

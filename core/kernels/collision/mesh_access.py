@@ -1,6 +1,6 @@
 """Finds the triangles of a mesh that another shape may touch, and places them in the world."""
 
-from ..compiler.language import Span, cross, dot, i32, tail
+from ..compiler.language import Span, cross, dot, i32, lesser, prefetch, tail
 from ..geometry.mesh import corners_of, triangles_of, vertices_of
 from ..geometry.records import Geometries, MeshTriangle
 from ..geometry.tree import query_turned
@@ -23,6 +23,7 @@ from .convex import set_triangle
 from .records import Collider, Convex, Meeting, Workspace
 
 SAME_PLANE = 0.998  # cosine
+FETCHED_TRIANGLES = 16
 
 
 def load_triangle(pool: Geometries, mesh: Collider, index: int, rounding: float, out: Convex) -> MeshTriangle:
@@ -75,7 +76,12 @@ def triangles_near(
     )
     box = inflated(box, geometry.rounding + OPEN_SKIN * work.meeting.size)
     nodes = tail(pool.nodes, geometry.first_node)
-    return query_turned(nodes, geometry.root, Frame(into_frame(frame, theirs.origin), axes), box, work.pending, hits)
+    count = query_turned(nodes, geometry.root, Frame(into_frame(frame, theirs.origin), axes), box, work.pending, hits)
+    vertices, triangles = vertices_of(pool, geometry), triangles_of(pool, geometry)
+    for k in range(lesser(count, FETCHED_TRIANGLES)):
+        for corner in range(3):
+            prefetch(vertices[triangles[hits[k]].corners[corner]], 1)
+    return count
 
 
 def triangle_bounds(triangle: Convex, frame: Frame, margin: float) -> Bounds:

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from ..compiler.language import Vec, Vector, cross, dot, greater, sqrt
+from ..compiler.language import Vec, Vector, cross, dot, greater, lesser, sqrt
+from ..geometry.hull import hull_vertex
 from ..geometry.records import BOX, CAPSULE, HULL, TRIANGLE, Geometries
 from ..maths import (
     HUGE,
@@ -21,7 +22,7 @@ from ..maths import (
     unit,
 )
 from ..tolerances import GRAZE, SAME_DEPTH, SHALLOW
-from .convex import separation_along, triangle_normal
+from .convex import extent_along, separation_along, triangle_normal
 from .gjk import closest_cores
 from .records import Convex, Workspace
 
@@ -106,17 +107,25 @@ def _better(pool: Geometries, a: Convex, b: Convex, shift: Vec, normal: Vec, bes
     return Axis(normal, separation) if separation > best.separation else best
 
 
-def _best_face(pool: Geometries, a: Convex, b: Convex, shift: Vec, shape: Convex, sign: float, best: Axis) -> Axis:
-    """Try the faces of `shape`, which is A or B. `sign` turns its normals to point from B to A."""
-    geometry = pool.shapes[shape.geometry]
-    count = geometry.face_count if shape.kind == HULL else 2 if shape.kind == TRIANGLE else 6
-    for k in range(count if count < MAX_FACES_TRIED else MAX_FACES_TRIED):  # a hull lists its largest first
-        if shape.kind == HULL:
-            normal = times(shape.frame.axes, renormalised(pool.faces[geometry.first_face + k].normal)) * sign
-        else:
-            normal = triangle_normal(shape) if shape.kind == TRIANGLE else shape.frame.axes[2 - k // 2]
-            normal = unit(-normal if k % 2 else normal, Z_AXIS)
-        best = _better(pool, a, b, shift, normal, best)
+def _best_hull_face(pool: Geometries, hull: Convex, other: Convex, shift: Vec, sign: float, best: Axis) -> Axis:
+    """With the hull moved by `shift`. A corner of each face tells how far the hull reaches, so it needs no search."""
+    for k in range(lesser(pool.shapes[hull.geometry].face_count, MAX_FACES_TRIED)):  # it lists its largest first
+        face = pool.faces[hull.first_face + k]
+        own, outward = renormalised(face.normal), times(hull.frame.axes, renormalised(face.normal))
+        height = dot(hull_vertex(pool, hull.first_block, pool.corners[hull.first_corner + face.first_corner]), own)
+        reach = extent_along(pool, other, -outward, hull.frame.origin + shift)
+        separation = -reach - height - hull.rounding - other.rounding
+        best = Axis(outward * sign, separation) if separation > best.separation else best
+    return best
+
+
+def _best_face(pool: Geometries, a: Convex, b: Convex, shift: Vec, of_a: bool, best: Axis) -> Axis:
+    shape = a if of_a else b
+    if shape.kind == HULL:
+        return _best_hull_face(pool, shape, b if of_a else a, shift if of_a else -shift, -1.0 if of_a else 1.0, best)
+    for k in range(2 if shape.kind == TRIANGLE else 6):
+        normal = triangle_normal(shape) if shape.kind == TRIANGLE else shape.frame.axes[2 - k // 2]
+        best = _better(pool, a, b, shift, unit(-normal if k % 2 else normal, Z_AXIS), best)
     return best
 
 
@@ -160,7 +169,7 @@ def witness(pool: Geometries, work: Workspace, a: Convex, b: Convex, shift: Vec,
         if distance > 0.0:
             return Witness(closest.offset / distance, distance - rounding, closest.on_a)
         guess = _better(pool, a, b, shift, guess.normal, Axis(guess.normal, -HUGE))
-        guess = _best_face(pool, a, b, shift, a, -1.0, _best_face(pool, a, b, shift, b, 1.0, guess))
+        guess = _best_face(pool, a, b, shift, True, _best_face(pool, a, b, shift, False, guess))
         guess = _better(pool, a, b, shift, unit(a.centre + shift - b.centre, Z_AXIS), guess)
         guess = _on_centre_side(pool, a, b, shift, guess)
     return _refined(pool, work, a, b, shift, guess)

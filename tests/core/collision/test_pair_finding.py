@@ -18,10 +18,11 @@ def pairs_by_brute_force(world):
     return np.argwhere(np.triu(reaches & reaches.T & allowed)).tolist()
 
 
-def test_pairs_match_brute_force_through_motion_and_edits():
+@pytest.mark.parametrize("origin", [0, 1e6])  # out there, float32 cannot tell which bounds overlap
+def test_pairs_match_brute_force_through_motion_and_edits(origin):
     random, world = np.random.default_rng(0), space()
     edits = {
-        "position": lambda: random.uniform(-4, 4, 3),
+        "position": lambda: origin + random.uniform(-4, 4, 3),
         "layers": lambda: random.integers(4),
         "kind": lambda: ("static", "kinematic", "dynamic", "dynamic")[random.integers(4)],
         "shape": lambda: prop(KINDS[random.integers(8)]) if random.random() < 0.9 else None,
