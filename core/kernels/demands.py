@@ -12,7 +12,6 @@ from .compiler.layout import lines_of
 from .crew import for_each
 from .islands import simulated_end
 from .joints.records import ITERATED, Joint
-from .lulls import end_quiet
 from .mass import moment_across
 from .maths import HUGE, Pose, clamp, length, squared
 from .sleep import is_simulated
@@ -95,8 +94,6 @@ def gather_touches(state: State) -> None:
         root.demand = greater(root.demand, 0.0 if touch.calm else touch.demand)
         root.calm_demand = greater(root.calm_demand, touch.demand if touch.calm else 0.0)
         root.blow_demand, root.constraints = greater(root.blow_demand, touch.blow_demand), root.constraints + 1
-        if touch.driver >= 0:
-            end_quiet(root)
         for index in (touch.body_a, touch.body_b):
             sags[index] = greater(sags[index], touch.demand)
     for k in range(state.touch_count if state.uneven else 0):

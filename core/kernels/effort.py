@@ -13,7 +13,7 @@ from .demands import gather_joints, gather_touches
 from .fetching import active_body
 from .glue.following import load_carriers
 from .islands import find_islands
-from .lulls import LEVELS_IN_A_HALVING, choose_lull, slow_tremors, time_quiet
+from .lulls import LEVELS_IN_A_HALVING, QUIET_FOR, join_lull, listen_to_touches, time_quiet, worthwhile_lull
 from .maths import TINY, clamp, length, squared
 from .mechanisms.grouping import find_mechanisms
 from .sleep import is_nearly_still, is_simulated
@@ -43,6 +43,11 @@ def substeps_at(level: int) -> int:
     return (4 + 2 * (level & 1)) << (level >> 1)
 
 
+def _full_level(body: Body) -> int:
+    """What it would have without its lull."""
+    return body.level + LEVELS_IN_A_HALVING * body.lull
+
+
 def _start_body(state: State, work: Workspace, k: int) -> None:
     body = active_body(state, k, STARTED_LINES)
     body.island, body.most_mass = state.roots[state.active[k]], body.total_mass
@@ -55,6 +60,7 @@ def _start_body(state: State, work: Workspace, k: int) -> None:
     body.heaviest, body.lightest, body.least_substeps = body.total_mass, body.total_mass, body.position_iterations
     body.calm, state.sags[state.active[k]] = is_nearly_still(body) and squared(body.shove) == 0.0, 0.0
     body.heaviest_jointed, body.pinches = body.total_mass if body.joint_count else 0.0, False
+    body.level, body.island_lull = _full_level(body), 0
     time_quiet(state, body)
 
 
@@ -67,7 +73,7 @@ def _gather_at_roots(state: State) -> None:
         root.heaviest, root.lightest = greater(root.heaviest, body.heaviest), lesser(root.lightest, body.lightest)
         root.least_substeps = greater(root.least_substeps, body.least_substeps)
         root.heaviest_jointed = greater(root.heaviest_jointed, body.heaviest_jointed)
-        root.island_quiet = root.island_quiet and body.island_quiet
+        root.quiet_time = lesser(root.quiet_time, body.quiet_time)
         state.uneven = state.uneven or SHARE * root.heaviest > root.lightest
         if body.level > root.level or (body.level == root.level and body.easy_time < root.easy_time):
             root.level, root.easy_time = body.level, body.easy_time
@@ -111,31 +117,41 @@ def _choose_level(state: State, root: Body) -> None:
             root.level, root.easy_time = root.level - 1, 0.75 * PATIENCE
 
 
+def _leads_an_island(state: State, index: int) -> bool:
+    return state.roots[index] == index and is_simulated(state.bodies[index])
+
+
 def _choose_levels(state: State) -> None:
-    state.solver.levels_due, deepening = 0, False
+    quiet = False
     for k in range(state.active_count):
-        root = state.bodies[state.active[k]]
-        if state.roots[state.active[k]] == state.active[k] and is_simulated(root):
+        if _leads_an_island(state, state.active[k]):
+            root = state.bodies[state.active[k]]
             _choose_level(state, root)
-            root.island_lull = choose_lull(root, substeps_at(root.level))
+            root.island_lull = worthwhile_lull(root, substeps_at(root.level))
+            quiet = quiet or (root.island_lull > 0 and root.quiet_time > 0.0)
+    if quiet:
+        listen_to_touches(state)
+    state.solver.levels_due = 0
+    for k in range(state.active_count):
+        if _leads_an_island(state, state.active[k]):
+            root = state.bodies[state.active[k]]
+            root.island_lull *= root.quiet_time > QUIET_FOR
             root.level -= LEVELS_IN_A_HALVING * root.island_lull
             state.solver.levels_due |= 1 << root.level
-            deepening = deepening or root.island_lull > root.lull
-    if deepening:
-        slow_tremors(state)
 
 
 def _follow_root(state: State, work: Workspace, k: int) -> None:
     body = active_body(state, k, FOLLOWING_LINES)
+    root = state.bodies[body.island]
     if body.island != state.active[k]:
-        body.level, body.easy_time = state.bodies[body.island].level, state.bodies[body.island].easy_time
-    body.lull = state.bodies[body.island].island_lull
-    substep = state.dt * state.quality / substeps_at(body.level + LEVELS_IN_A_HALVING * body.lull)
+        body.level, body.easy_time, body.quiet_time = root.level, root.easy_time, root.quiet_time
+    join_lull(body, root)
+    substep = state.dt * state.quality / substeps_at(_full_level(body))
     if state.uneven:
         lend_ballast(state, body, substep)
     else:
         body.ballast = 0.0
-    braced = body.joint_count == 0 and state.bodies[body.island].constraints > CROWD
+    braced = body.joint_count == 0 and root.constraints > CROWD
     brace(body, state.sags[state.active[k]] * substep * substep if braced else 0.0)
 
 

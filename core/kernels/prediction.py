@@ -16,7 +16,7 @@ from .tolerances import MAX_MAGNITUDE
 
 IN_WORLD, IN_BODY = range(2)
 BODY_LINES = lines_of(Body, "kind velocity travel shove rotation acceleration max_spin inverse_inertia moments")
-COLLIDER_LINES = lines_of(Collider, "fat size shape")
+COLLIDER_LINES, AWAKE_LINES = lines_of(Collider, "fat size shape"), lines_of(Body, "awake")
 
 
 def renew_pairs(state: State, body: Body) -> None:
@@ -123,11 +123,11 @@ def begin_step(state: State) -> int:
     for index in range(pool.count if len(pool.motions) else 0):
         if pool.shapes[index].speed > 0.0:
             fit_tree(pool, pool.shapes[index], state.dt)
-    count, state.active_count, state.predicted_count = state.active_count, 0, 0
-    for k in range(count):
-        if active_body(state, k, 1).awake:
-            state.active[state.active_count] = state.active[k]
-            state.active_count += 1
+    count = 0
+    for k in range(state.active_count):
+        if active_body(state, k, AWAKE_LINES).awake:
+            state.active[count], count = state.active[k], count + 1
+    state.active_count, state.predicted_count = count, 0
     spread_wakes(state)
     predict_woken(state)
     return DONE

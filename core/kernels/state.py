@@ -42,8 +42,7 @@ class Body(Lined):
     slot: i32  # in the solver
     level: i8  # of effort
     lull: i8  # see `lulls.py`
-    island_lull: i8  # at a root, as is the next
-    island_quiet: bool
+    island_lull: i8  # at a root
     joint_count: i32
     first_collider: i32
     collider_count: i32
@@ -153,9 +152,6 @@ class Body(Lined):
     hold_speed: float
     calm_time: float
     island_woken: bool  # at the body that labels a sleeping island
-
-    island_momentum: Vector[f32]  # at a root, as is the next
-    island_mass: f32
 
     sleep_threshold: float
     sleep_speed: float

@@ -1,14 +1,15 @@
-"""A large wall that stands still is solved with more inertia and fewer substeps, and nothing can tell."""
+"""A large wall that stands still is solved with more inertia and fewer substeps, until something stirs."""
 
 import numpy as np
 import pytest
-from bench import CUBE, G, add_floor, friction
+from bench import CUBE, G, add, add_floor, friction
 from pytest import approx
 
 from sinew.core import Sphere, World
 
 FRAME, ROWS = 1 / 24, 56
 FREE = {"mass": 1, "can_sleep": False, "linear_damping": 0}
+SLICK = friction(0) | {"friction_combine": "minimum"}
 
 
 def play(world, frames):
@@ -61,7 +62,7 @@ def test_it_stands_on_fewer_substeps_and_weighs_the_same(wall):
 def test_a_ball_meets_the_true_mass(wall, speed):
     world, _, cubes = wall
     top = cubes[-1]
-    for name, value in (friction(0) | {"friction_combine": "minimum"}).items():
+    for name, value in SLICK.items():
         setattr(top, name, value)
     play(world, 24)
     assert is_in_a_lull(world)
@@ -98,12 +99,23 @@ def test_a_force_lifts_a_cube_as_its_mass_allows(wall):
     assert cubes[-1].velocity[2] == approx(4 * FRAME * G, rel=0.15)
 
 
+def test_a_slow_ball_rolls_on_past_its_foot(wall):
+    world = wall[0]
+    ball = add(world, Sphere(0.25), (5, 0.505, 0.25), velocity=(0.02, 0, 0), spin=(0, 0.08, 0), linear_damping=0)
+    play(world, 48)
+    assert ball.position[0] == approx(5.04, abs=0.002)
+
+
+def test_a_ball_on_top_keeps_a_slow_spin(wall):
+    world, _, cubes = wall
+    ball = add(world, Sphere(0.25), np.add(cubes[-1].position, (0, 0, 0.5)), spin=(0, 0, 0.1), **SLICK)
+    play(world, 48)
+    assert ball.spin[2] == approx(0.1, rel=0.01)
+
+
 def test_a_wall_that_glides_keeps_its_speed():
     world = World()
-    add_floor(world, friction_combine="minimum", **friction(0))
-    cubes, lulled = add_wall(world, velocity=(0.015, 0, 0)), False
-    for _ in range(96):
-        world.step(FRAME)
-        lulled |= is_in_a_lull(world)
-    assert lulled
+    add_floor(world, **SLICK)
+    cubes = add_wall(world, velocity=(0.015, 0, 0))
+    play(world, 72)
     assert mean_velocity(cubes)[0] == approx(0.015, rel=0.05)

@@ -28,7 +28,7 @@ def _note_tree_place(state: State, work: Workspace, index: int) -> None:
 
 
 def _sort_neighbours(state: State) -> None:
-    starts, places, total = state.moved, state.places, 0
+    starts, places, total = state.moved, state.places, 0  # `moved` is done with, and has room for each collider
     for_each(state, task(_note_tree_place), 0, state.neighbour_count, 512)
     for place in range(state.collider_count):
         starts[place] = 0

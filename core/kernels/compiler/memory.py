@@ -60,14 +60,15 @@ class Memory:
             spare = min(len(old) // 2, max(len(old) // 32, SPARE // self._items[span].itemsize))
             length, room = max(int(count), len(old) + spare), self._rooms.get(span, old)
             if length > len(room):
-                room = self._rooms[span] = _aligned_zeros(self._items[span], ROOM * length if len(old) else length)
+                room = _aligned_zeros(self._items[span], ROOM * length if len(old) else length)
                 ctypes.memmove(room.ctypes.data, old.ctypes.data, old.nbytes)
-            self._arrays[span], self._headers[span][:] = room[:length], (room.ctypes.data, length)
+            grown = room[:length], (room.ctypes.data, length), room
+            self._arrays[span], self._headers[span][:], self._rooms[span] = grown  # with no call to interrupt between
         return self._arrays[span]
 
     def empty(self, span: str) -> None:
-        self._arrays[span], self._headers[span][:] = np.zeros(0, self._items[span]), 0
-        self._rooms.pop(span, None)
+        nothing = np.zeros(0, self._items[span])
+        self._arrays[span], self._headers[span][:], self._rooms[span] = nothing, 0, nothing
 
     def share(self, span: str, other: "Memory") -> None:
         """Make another memory's record the one item of a span."""

@@ -80,9 +80,10 @@ def _add_blow(state: State, body: Body, striker: int, hit: Approach, push: Vec, 
 
 
 def _tear_off(state: State, body: Body) -> None:
-    piece = state.glue.pieces[body.piece]
-    for k in range(piece.end_count if body.carried else 0):
-        break_bond(state, bond_at(state.glue, piece, k))
+    if body.carried:
+        piece = state.glue.pieces[body.piece]
+        for k in range(piece.end_count):
+            break_bond(state, bond_at(state.glue, piece, k))
 
 
 def _note_blows(state: State, pair: Pair, manifold: Manifold, solved: bool) -> None:

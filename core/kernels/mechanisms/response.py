@@ -54,9 +54,8 @@ def respond(state: State) -> int:
     _list_joints(state)
     if not find_mechanisms(state, False):
         return FULL
-    solver.h, solver.level, touches, state.touch_count = BLOW_TIME, 0, state.touch_count, 0
+    solver.h, solver.level = BLOW_TIME, 0
     list_bodies(state)
-    state.touch_count = touches
     colour_joints(state)
     load_bodies(state)
     state.wanted.rows = solver.joint_batch_count * LANES * ROWS
