@@ -177,7 +177,7 @@ class Engine:
     def pairs_in_use(self) -> NDArray[Any]:
         """A copy, in an order that does not depend on the threads."""
         indices = self.memory["neighbours"]["pair"][: self.state["neighbour_count"]]
-        return self.memory["pairs"][indices[indices >= 0]]
+        return self.memory["pairs"].take(indices[indices >= 0])
 
     def run(self, stage: Any) -> int:
         """Grow whatever the stage finds full, until it is done."""

@@ -82,7 +82,7 @@ def fields_of(record: Layout) -> dict[str, tuple[Layout, int]]:
     return {name: (part, fields[name][1]) for name, part in zip(fields, record.parts, strict=True)}
 
 
-def lines_of(kind: type[Lined], names: str) -> int:
+def lines_of(kind: Any, names: str) -> int:
     """A bit for each cache line that some fields lie in. Spaces separate their names."""
     fields, lines = fields_of(layout_of(kind)), 0
     for part, offset in map(fields.__getitem__, names.split()):
