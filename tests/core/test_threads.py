@@ -93,11 +93,11 @@ def motion(scene, threads):
 
 # A change to the solver that alters any bit must renew these, and every platform must then give the new ones.
 PINNED = {
-    pile: "eb555729027945fa",
-    rubble: "f7c79fffe2cd192f",
+    pile: "a5d115dfd9476d62",
+    rubble: "0f66eea0a31d1263",
     chains: "8d69c804b6fb20db",
-    demolition: "ac2ca81220b9e89e",
-    crowd: "d17bc07884a947ec",
+    demolition: "602f2b83d3d5ab04",
+    crowd: "912274ff12b50157",
     weighted_chains: "42d2f4a703e0b6da",
 }
 

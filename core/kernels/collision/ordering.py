@@ -70,8 +70,8 @@ def _gather_manifolds(state: State) -> None:
 
 
 def keep_order(state: State) -> None:
-    """Each is put right once about half of it has been disturbed."""
-    if state.neighbour_count >= ORDERED_FROM and 2 * state.unsorted_neighbours > state.neighbour_count:
+    """Each is put right after as many changes as it has items, since one thread does most of the work."""
+    if state.neighbour_count >= ORDERED_FROM and state.unsorted_neighbours > state.neighbour_count:
         _sort_neighbours(state)
         state.unsorted_neighbours = 0
     if state.manifold_top >= GATHERED_FROM and state.scattered_manifolds > state.manifold_top:
